@@ -1,0 +1,1 @@
+//! Whether a change loosens the config of a checker.

@@ -1,0 +1,1 @@
+//! Which files changed since the last look.
