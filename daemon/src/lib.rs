@@ -1,1 +1,23 @@
-//! The daemon.
+//! The hook side of hooks-daemon. Data flows one way: event, action, pipeline, verdict, answer.
+
+pub mod action;
+mod answer;
+pub mod cli;
+pub mod config;
+mod control;
+pub mod event;
+pub mod extensions;
+mod files;
+pub mod forward;
+pub mod handler;
+pub mod handlers;
+mod install;
+pub mod locate;
+pub mod pipeline;
+pub mod project;
+pub mod registry;
+pub mod scan;
+mod server;
+pub mod session;
+pub mod verdict;
+pub mod wire;

@@ -1,1 +1,3 @@
-fn main() {}
+fn main() {
+    hooks_daemon::forward::run();
+}

@@ -1,0 +1,1 @@
+//! The suppressions that a project has accepted.

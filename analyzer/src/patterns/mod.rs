@@ -1,0 +1,1 @@
+//! Patterns over newly added code and text.

@@ -1,0 +1,1 @@
+//! File rules that keep secrets and generated files safe.

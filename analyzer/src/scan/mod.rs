@@ -1,0 +1,1 @@
+//! Judging every file of a tree.

@@ -1,0 +1,1 @@
+//! Which suppressions a change adds, and what the policy says of them.

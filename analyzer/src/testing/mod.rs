@@ -1,0 +1,1 @@
+//! Test-first, and the guard against weakened tests.

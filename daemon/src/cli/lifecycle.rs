@@ -1,0 +1,85 @@
+//! The commands that install, run and stop the daemon.
+
+use std::io::{self, Read, Write};
+use std::process::ExitCode;
+
+use crate::locate::Runtime;
+use crate::project::Project;
+use crate::wire::{self, Caller};
+use crate::{control, install, server};
+
+#[derive(clap::Subcommand)]
+pub(super) enum Command {
+    /// Register the guard in this project's Claude Code settings
+    Install,
+    /// Take the guard out of the settings, and stop the daemon
+    Uninstall,
+    /// Start the daemon (the first event does this too)
+    Start,
+    /// Stop the daemon (the next event starts it again)
+    Stop,
+    /// Stop the daemon and start a new one
+    Restart,
+    /// Say whether the daemon is running
+    Status {
+        /// Print `running`, `pid`, `socket` and `version` as JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Answer one event from standard input, without a daemon
+    Handle,
+    /// Be the daemon, in the foreground
+    #[command(hide = true)]
+    Serve,
+}
+
+impl Command {
+    pub(super) fn run(self, project: &Project, out: &mut dyn Write) -> anyhow::Result<ExitCode> {
+        match self {
+            Self::Install => install::install(project, out)?,
+            Self::Uninstall => install::uninstall(project, out)?,
+            Self::Start => start(project, out)?,
+            Self::Stop => {
+                writeln!(out, "Daemon: {}", if control::stop(&project.root)? { "STOPPED" } else { "NOT RUNNING" })?;
+            }
+            Self::Restart => {
+                control::stop(&project.root)?;
+                start(project, out)?;
+            }
+            Self::Status { json } => return status(project, json, out),
+            Self::Handle => {
+                let mut event = Vec::new();
+                io::stdin().take(wire::MAX_EVENT_BYTES as u64 + 1).read_to_end(&mut event)?;
+                out.write_all(&project.answer_bytes(&event, &Caller::this_process()))?;
+            }
+            Self::Serve => server::serve(project.root.clone())?,
+        }
+        Ok(ExitCode::SUCCESS)
+    }
+}
+
+fn start(project: &Project, out: &mut dyn Write) -> anyhow::Result<()> {
+    let status = control::start(&project.root)?;
+    Ok(writeln!(out, "Daemon: RUNNING\nPID: {}\nSocket: {}", status.pid, Runtime::of(&project.root).socket.display())?)
+}
+
+fn status(project: &Project, as_json: bool, out: &mut dyn Write) -> anyhow::Result<ExitCode> {
+    let runtime = Runtime::of(&project.root);
+    let status = control::status(&runtime);
+    let (socket, pid) = (runtime.socket.to_string_lossy(), status.as_ref().map(|status| status.pid));
+    let version = status.as_ref().map_or(wire::VERSION, |status| &status.version);
+    if as_json {
+        let report = serde_json::json!({"running": pid.is_some(), "pid": pid, "socket": socket, "version": version});
+        writeln!(out, "{report}")?;
+        return Ok(ExitCode::SUCCESS);
+    }
+    match pid {
+        Some(pid) => writeln!(out, "Daemon: RUNNING\nPID: {pid}")?,
+        None => writeln!(out, "Daemon: NOT RUNNING (the next event starts it)")?,
+    }
+    writeln!(out, "Project: {}\nSocket: {socket}\nVersion: {version}", project.root.display())?;
+    for problem in &project.pipeline(&Caller::this_process()).problems {
+        writeln!(out, "Config: {problem}")?;
+    }
+    Ok(if pid.is_some() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}

@@ -1,0 +1,51 @@
+//! The `hooks-daemon` command line.
+
+mod lifecycle;
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+use crate::locate;
+use crate::project::Project;
+
+/// Guards a repository against a coding agent's shortcuts.
+#[derive(Parser)]
+#[command(name = "hooks-daemon", version, after_help = "To begin, run `hooks-daemon install` in a repository.")]
+struct Arguments {
+    /// Act on this project, not the one around the working directory
+    #[arg(long, global = true, value_name = "DIR")]
+    project_root: Option<PathBuf>,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    #[command(flatten)]
+    Lifecycle(lifecycle::Command),
+}
+
+pub fn main() -> ExitCode {
+    let arguments = Arguments::parse();
+    run(arguments, &mut io::stdout()).unwrap_or_else(|error| {
+        if error.downcast_ref::<io::Error>().is_none_or(|error| error.kind() != io::ErrorKind::BrokenPipe) {
+            _ = writeln!(io::stderr(), "error: {error:#}");
+        }
+        ExitCode::FAILURE
+    })
+}
+
+fn run(arguments: Arguments, out: &mut dyn Write) -> anyhow::Result<ExitCode> {
+    let project = Project::new(match arguments.project_root {
+        Some(root) => root.canonicalize().map_err(|error| anyhow::anyhow!("{}: {error}", root.display()))?,
+        None => locate::current_project()?,
+    });
+    let code = match arguments.command {
+        Command::Lifecycle(command) => command.run(&project, out),
+    }?;
+    out.flush()?;
+    Ok(code)
+}

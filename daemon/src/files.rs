@@ -1,0 +1,36 @@
+//! Writing files so that a crash or a full disk loses nothing.
+
+use std::fs::{self, DirBuilder, Permissions};
+use std::io::{self, Write};
+use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+use std::path::Path;
+
+/// Replaces a user's file in one step, through a link and with its permissions.
+pub(crate) fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
+    let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+    let permissions = target.metadata().map_or(Permissions::from_mode(0o644), |metadata| metadata.permissions());
+    fs::create_dir_all(parent(&target))?;
+    swap_in(&target, content, permissions)
+}
+
+/// Replaces a file of our own in one step. Only the user can read it.
+pub(crate) fn replace_private(path: &Path, content: &[u8]) -> io::Result<()> {
+    create_private_directory(parent(path))?;
+    swap_in(path, content, Permissions::from_mode(0o600))
+}
+
+pub(crate) fn create_private_directory(path: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(path)
+}
+
+fn swap_in(path: &Path, content: &[u8], permissions: Permissions) -> io::Result<()> {
+    let mut file = tempfile::NamedTempFile::new_in(parent(path))?;
+    file.write_all(content)?;
+    file.as_file().set_permissions(permissions)?;
+    file.persist(path)?;
+    Ok(())
+}
+
+fn parent(path: &Path) -> &Path {
+    path.parent().unwrap_or(Path::new("."))
+}

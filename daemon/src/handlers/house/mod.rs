@@ -1,0 +1,5 @@
+//! House rules and recipes.
+
+use crate::registry::Meta;
+
+pub(crate) static HANDLERS: &[&Meta] = &[];

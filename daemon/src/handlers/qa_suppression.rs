@@ -1,0 +1,5 @@
+//! Refuses new suppressions.
+
+use crate::registry::Meta;
+
+pub(crate) static HANDLERS: &[&Meta] = &[];

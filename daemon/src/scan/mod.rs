@@ -1,0 +1,1 @@
+//! The `qa-scan` command line.

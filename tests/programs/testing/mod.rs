@@ -1,0 +1,1 @@
+//! Test-first and weakened tests.
