@@ -1,7 +1,12 @@
 //! Syntax facts for twelve languages. Bytes in, facts out: this crate knows no disk and no policy.
 
 mod language;
+mod parser;
 mod source;
+mod strategies;
+pub mod testing;
 
-pub use language::{LANGUAGES, Language};
+pub use language::Language;
+pub use parser::parse;
 pub use source::{Position, Source};
+pub use strategies::LANGUAGES;

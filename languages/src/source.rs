@@ -8,6 +8,7 @@ use crate::Language;
 pub struct Source<'a> {
     path: String,
     text: Cow<'a, str>,
+    tree: std::sync::OnceLock<Option<tree_sitter::Tree>>,
 }
 
 /// A place in a file. Lines and columns count from 1, and in a notebook within the cell.
@@ -31,7 +32,7 @@ impl<'a> Source<'a> {
     pub fn new(path: &str, text: impl Into<Cow<'a, str>>) -> Self {
         let text = text.into();
         let clean = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
-        Self { path: path.to_owned(), text: clean.into() }
+        Self { path: path.to_owned(), text: clean.into(), tree: Default::default() }
     }
 
     /// A piece of code that was cut out of a file.
@@ -55,6 +56,11 @@ impl<'a> Source<'a> {
 
     pub fn language(&self) -> Option<&'static Language> {
         Language::for_path(&self.path)
+    }
+
+    /// The syntax tree of the whole of [`Self::code`]. It takes about 0.1 ms a kilobyte.
+    pub fn tree(&self) -> Option<&tree_sitter::Tree> {
+        self.tree.get_or_init(|| crate::parse(&self.language()?.grammar(&self.path), self.code())).as_ref()
     }
 
     pub fn position(&self, offset: usize) -> Position {

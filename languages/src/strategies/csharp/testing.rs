@@ -1,0 +1,5 @@
+//! How C# is tested.
+
+use crate::testing::Conventions;
+
+pub(crate) static CONVENTIONS: Conventions = Conventions {};

@@ -1,0 +1,5 @@
+//! How PHP is tested.
+
+use crate::testing::Conventions;
+
+pub(crate) static CONVENTIONS: Conventions = Conventions {};

@@ -1,0 +1,5 @@
+//! How Python is tested.
+
+use crate::testing::Conventions;
+
+pub(crate) static CONVENTIONS: Conventions = Conventions {};
