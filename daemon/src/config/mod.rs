@@ -1,17 +1,20 @@
 //! `.claude/hooks-daemon.yaml`: reading it, laying it over the user's, and saying what is wrong with it.
 
+mod legacy;
+mod sections;
 mod setup;
 mod validate;
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use serde_json::{Map, Value};
+use hooks_languages::Language;
+use serde_json::{Map, Value, json};
 
+use crate::event::EventKind;
+pub use sections::{Daemon, LogLevel, Nitpick, Plans, SessionMode, Trigger, Words};
 pub use setup::Setup;
 pub use validate::unknown_key;
-
-const DEFAULT_IDLE_SECONDS: u64 = 600;
 
 /// The settings in force. Each handler reads its own through a [`Setup`].
 #[derive(Clone, Debug)]
@@ -20,7 +23,13 @@ pub struct Config {
     pub root: PathBuf,
     /// The merged files. Always an object.
     pub document: Value,
+    pub daemon: Daemon,
+    pub plans: Plans,
+    pub nitpick: Nitpick,
+    /// What makes it invalid.
     pub problems: Vec<String>,
+    /// The keys that are accepted and have no effect.
+    pub notes: Vec<String>,
 }
 
 impl Config {
@@ -31,13 +40,47 @@ impl Config {
             lift_options(&mut layer);
             merge(&mut document, layer);
         }
-        let problems = validate::problems(&document);
-        Self { root: root.to_owned(), document, problems }
+        let notes = legacy::modernise(&mut document);
+        let mut problems = validate::problems(&document);
+        let daemon = validate::section("daemon.", &document["daemon"], &mut problems);
+        let mut plans: Plans = validate::section("plan_workflow.", &document["plan_workflow"], &mut problems);
+        plans.directory = plans.directory.trim_start_matches("./").trim_end_matches('/').to_owned();
+        let nitpick = validate::section("pseudo_events.nitpick.", &document["pseudo_events"]["nitpick"], &mut problems);
+        Self { root: root.to_owned(), document, daemon, plans, nitpick, problems, notes }
     }
 
     pub fn idle_timeout(&self) -> Duration {
-        Duration::from_secs(self.document["daemon"]["idle_timeout_seconds"].as_u64().unwrap_or(DEFAULT_IDLE_SECONDS))
+        Duration::from_secs(self.daemon.idle_timeout_seconds)
     }
+
+    /// For a handler that is not built in. Takes its key under `handlers.<event>` off the unknown keys in `problems`,
+    /// and returns what stands there, with `options` lifted beside `enabled`.
+    pub fn claim(&self, event: EventKind, name: &str, problems: &mut Vec<String>) -> Map<String, Value> {
+        let section = event.section();
+        let complaint = format!("unknown key `handlers.{section}.{name}`");
+        problems.retain(|problem| !problem.starts_with(&complaint));
+        self.document["handlers"][section][name].as_object().cloned().unwrap_or_default()
+    }
+
+    /// Whether `enable_tags` and `disable_tags` keep a handler that has these tags.
+    pub fn admits(&self, event: EventKind, tags: &[impl AsRef<str>]) -> bool {
+        let carries = |tag: &str| tags.iter().any(|own| own.as_ref().eq_ignore_ascii_case(tag));
+        let selects = |tag: &str| carries(tag) || carries("multi-language") && !Language::named(tag).is_empty();
+        let wanted = self.tags(event, "enable_tags");
+        (wanted.is_empty() || wanted.into_iter().any(selects))
+            && !self.tags(event, "disable_tags").into_iter().any(carries)
+    }
+
+    /// A tag list may stand directly under `handlers`, and in an event's section.
+    fn tags(&self, event: EventKind, key: &str) -> Vec<&str> {
+        let handlers = &self.document["handlers"];
+        [words(&handlers[key]), words(&handlers[event.section()][key])].concat()
+    }
+}
+
+/// A list of words, or a single one.
+fn words(value: &Value) -> Vec<&str> {
+    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice).iter().filter_map(Value::as_str).collect()
 }
 
 /// One file as a layer. The error names the line and the cause.
@@ -50,12 +93,16 @@ pub fn parse(text: &str) -> Result<Value, String> {
     }
 }
 
-/// An option may stand beside `enabled` or under `options`, and `name: false` is short for `name: {enabled: false}`.
+/// An option may stand beside `enabled` or under `options`. `name: false` is short for `name: {enabled: false}`, a bare
+/// `name:` for `name: {}`, and a list under `run_command` for its `commands`.
 fn lift_options(layer: &mut Value) {
     let sections = layer.get_mut("handlers").and_then(Value::as_object_mut).into_iter().flat_map(Map::values_mut);
-    for handler in sections.filter_map(Value::as_object_mut).flat_map(Map::values_mut) {
-        if handler.is_boolean() {
-            *handler = serde_json::json!({"enabled": handler.take()});
+    for (name, handler) in sections.filter_map(Value::as_object_mut).flatten() {
+        match handler {
+            Value::Bool(enabled) => *handler = json!({"enabled": enabled}),
+            Value::Null if !validate::TAG_KEYS.contains(&name.as_str()) => *handler = json!({}),
+            Value::Array(commands) if name == "run_command" => *handler = json!({"commands": commands}),
+            _ => {}
         }
         if let Some(settings) = handler.as_object_mut()
             && settings.get("options").is_some_and(|options| options.is_object() || options.is_null())

@@ -1,14 +1,18 @@
 //! One handler's view of the config.
 
-use hooks_analyzer::{Mode, Scope};
+use hooks_analyzer::{Level, Mode, Scope};
 use hooks_languages::{LANGUAGES, Language};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use super::{Config, unknown_key};
+use super::{Config, unknown_key, validate, words};
+use crate::event::EventKind;
 use crate::registry::Meta;
 
 const SHARED_KEYS: &[&str] = &["enabled", "priority", "mode", "exclude", "languages"];
+const SHELL_NAMES: &[&str] = &["shell", "bash", "sh"];
+/// The Python daemon's names for checks that hold in every language.
+const NOT_LANGUAGES: &[&str] = &["secrets", "universal"];
 
 /// What a handler is built from. A bad value is reported and left out, and the rest applies.
 pub struct Setup<'a> {
@@ -16,7 +20,9 @@ pub struct Setup<'a> {
     /// What `enabled` says, if the config says it.
     pub enabled: Option<bool>,
     meta: &'static Meta,
-    section: String,
+    /// The event whose section holds its settings.
+    event: EventKind,
+    is_named: bool,
     settings: Map<String, Value>,
     /// The keys that the handler's own options define. One may take the place of a shared key.
     own_keys: Vec<String>,
@@ -25,16 +31,16 @@ pub struct Setup<'a> {
 
 impl<'a> Setup<'a> {
     pub fn new(config: &'a Config, meta: &'static Meta, problems: &'a mut Vec<String>) -> Self {
-        let sections: Vec<String> = meta.events.iter().map(|on| on.event.section()).collect();
-        let mentions =
-            sections.iter().filter_map(|section| config.document["handlers"][section][meta.name].as_object());
-        let mut settings: Map<String, Value> = mentions.flat_map(Map::clone).collect();
+        let mention =
+            |event: EventKind| Some((event, config.document["handlers"][event.section()][meta.name].as_object()?));
+        let mentions: Vec<_> = meta.events.iter().filter_map(|on| mention(on.event)).collect();
+        let mut settings: Map<String, Value> = mentions.iter().flat_map(|(_, settings)| (*settings).clone()).collect();
         settings.retain(|_, value| !value.is_null());
         let schema = settings.keys().any(|key| key != "enabled" && key != "priority").then(meta.options);
-        let properties = schema.as_ref().and_then(|schema| schema.get("properties")?.as_object());
-        let own_keys = properties.into_iter().flat_map(Map::keys).cloned().collect();
-        let section = sections.into_iter().next().unwrap_or_default();
-        let mut setup = Self { config, enabled: None, meta, section, settings, own_keys, problems };
+        let own_keys = schema.as_ref().map(validate::property_names).unwrap_or_default();
+        let home = meta.events.first().map_or(EventKind::PreToolUse, |on| on.event);
+        let (event, is_named) = (mentions.first().map_or(home, |(event, _)| *event), !mentions.is_empty());
+        let mut setup = Self { config, enabled: None, meta, event, is_named, settings, own_keys, problems };
         setup.report_unknown_keys();
         setup.enabled = setup.shared("enabled");
         setup
@@ -42,16 +48,13 @@ impl<'a> Setup<'a> {
 
     /// The handler's own options. `T` must have `#[serde(default)]`.
     pub fn options<T: DeserializeOwned + Default>(&mut self) -> T {
-        let mut accepted = Map::new();
-        for (key, value) in
-            self.settings.clone().into_iter().filter(|(key, _)| self.own_keys.contains(key)).collect::<Vec<_>>()
-        {
-            match T::deserialize(Map::from_iter([(key.clone(), value.clone())])) {
-                Ok(_) => _ = accepted.insert(key, value),
-                Err(error) => self.report(&key, error),
-            }
-        }
-        T::deserialize(accepted).unwrap_or_default()
+        let own = self.settings.iter().filter(|(key, _)| self.own_keys.contains(key));
+        validate::valid_part(&self.path(), own, self.problems)
+    }
+
+    /// Tells the user of a problem that names its own key.
+    pub fn report_problem(&mut self, problem: String) {
+        self.problems.push(problem);
     }
 
     /// Tells the user what is wrong with one of the handler's settings.
@@ -59,14 +62,11 @@ impl<'a> Setup<'a> {
         self.problems.push(format!("`{}{key}`: {problem}", self.path()));
     }
 
+    /// Naming a handler switches it on, and saying `enabled` puts it beyond the tags.
     pub fn is_enabled(&self) -> bool {
-        let is_multi_language = self.meta.tags.contains(&"multi-language");
-        let carries = |tag: &&str| self.meta.tags.iter().any(|own| own.eq_ignore_ascii_case(tag));
-        let selects = |tag: &&str| carries(tag) || is_multi_language && !Language::named(tag).is_empty();
-        let wanted = self.tags("enable_tags");
-        let passes_tags =
-            (wanted.is_empty() || wanted.iter().any(selects)) && !self.tags("disable_tags").iter().any(carries);
-        self.enabled.unwrap_or(self.meta.is_on_by_default && passes_tags)
+        let kind = if self.meta.level == Level::Warn { "non-terminal" } else { "terminal" };
+        let passes_tags = || self.config.admits(self.event, &[self.meta.tags, &[kind]].concat());
+        self.enabled.unwrap_or_else(|| (self.meta.is_on_by_default || self.is_named) && passes_tags())
     }
 
     pub fn priority(&mut self) -> i64 {
@@ -83,33 +83,41 @@ impl<'a> Setup<'a> {
         Scope { exclude: self.shared("exclude").unwrap_or_default(), without_languages }
     }
 
-    /// The handler's own list wins, then the daemon's, then the tags.
+    /// Whether the language lists leave shell scripts in. Shell is not one of the twelve, so [`Scope`] cannot say.
+    pub fn selects_shell(&mut self) -> bool {
+        self.language_list().is_none_or(|names| names.iter().any(|name| is_one_of(SHELL_NAMES, name)))
+    }
+
     fn languages(&mut self) -> Vec<&'static Language> {
-        let named = |names: Vec<&str>| names.into_iter().flat_map(Language::named).collect::<Vec<_>>();
+        if let Some(names) = self.language_list() {
+            return names.iter().flat_map(|name| Language::named(name)).collect();
+        }
+        let [wanted, unwanted] = ["enable_tags", "disable_tags"]
+            .map(|key| self.config.tags(self.event, key).into_iter().flat_map(Language::named).collect::<Vec<_>>());
+        let is_selected =
+            |language: &&Language| (wanted.is_empty() || wanted.contains(language)) && !unwanted.contains(language);
+        LANGUAGES.into_iter().filter(|language| self.enabled.is_some() || is_selected(language)).collect()
+    }
+
+    /// The handler's own list wins over the daemon's.
+    fn language_list(&mut self) -> Option<Vec<String>> {
         let own = self.settings.get("languages").cloned().unwrap_or_default();
         let lists = [(self.path(), &own), ("daemon.".to_owned(), &self.config.document["daemon"]["languages"])];
         for (path, list) in lists {
-            for name in words(list).into_iter().filter(|name| Language::named(name).is_empty()) {
+            let is_known = |name: &&str| !Language::named(name).is_empty() || is_one_of(SHELL_NAMES, name);
+            let (known, unknown): (Vec<_>, Vec<_>) = words(list).into_iter().partition(is_known);
+            for name in unknown.into_iter().filter(|name| !is_one_of(NOT_LANGUAGES, name)) {
                 let problem = format!("`{path}languages`: unknown language `{name}`");
                 if !self.problems.contains(&problem) {
                     self.problems.push(problem);
                 }
             }
             // A list of nothing but misspellings must not switch the guard off.
-            let selected = named(words(list));
-            if !selected.is_empty() {
-                return selected;
+            if !known.is_empty() {
+                return Some(known.into_iter().map(str::to_owned).collect());
             }
         }
-        let [wanted, unwanted] = ["enable_tags", "disable_tags"].map(|key| named(self.tags(key)));
-        let is_selected =
-            |language: &&Language| (wanted.is_empty() || wanted.contains(language)) && !unwanted.contains(language);
-        LANGUAGES.into_iter().filter(|language| self.enabled.is_some() || is_selected(language)).collect()
-    }
-
-    fn tags(&self, key: &str) -> Vec<&'a str> {
-        let handlers = &self.config.document["handlers"];
-        [words(&handlers[key]), words(&handlers[&self.section][key])].concat()
+        None
     }
 
     fn shared<T: DeserializeOwned>(&mut self, key: &str) -> Option<T> {
@@ -125,11 +133,10 @@ impl<'a> Setup<'a> {
     }
 
     fn path(&self) -> String {
-        format!("handlers.{}.{}.", self.section, self.meta.name)
+        format!("handlers.{}.{}.", self.event.section(), self.meta.name)
     }
 }
 
-/// A list of words, or a single one.
-fn words(value: &Value) -> Vec<&str> {
-    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice).iter().filter_map(Value::as_str).collect()
+fn is_one_of(names: &[&str], name: &str) -> bool {
+    names.iter().any(|known| known.eq_ignore_ascii_case(name))
 }

@@ -1,23 +1,24 @@
 //! Keys that mean nothing. They are reported, and change no verdict.
 
-use serde_json::Value;
+use schemars::{JsonSchema, Schema};
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
 
 use crate::event::EventKind;
 use crate::registry;
 
-const TOP_KEYS: &[&str] = &["version", "daemon", "handlers"];
-const DAEMON_KEYS: &[&str] = &["idle_timeout_seconds", "log_level", "languages"];
-const TAG_KEYS: &[&str] = &["enable_tags", "disable_tags"];
+const TOP_KEYS: &[&str] =
+    &["version", "daemon", "handlers", "rules", "project_handlers", "plugins", "plan_workflow", "pseudo_events"];
+pub(super) const TAG_KEYS: &[&str] = &["enable_tags", "disable_tags"];
 
 pub(super) fn problems(document: &Value) -> Vec<String> {
     let mut problems = Vec::new();
-    for (path, mapping, known) in [("", document, TOP_KEYS), ("daemon.", &document["daemon"], DAEMON_KEYS)] {
-        let unknown = keys(path, mapping, &mut problems).into_iter().filter(|key| !known.contains(key));
-        problems.extend(unknown.map(|key| unknown_key(path, key, known.iter().copied())));
-    }
-    let timeout = &document["daemon"]["idle_timeout_seconds"];
-    if !timeout.is_null() && !timeout.is_u64() {
-        problems.push("`daemon.idle_timeout_seconds` must be a whole number".to_owned());
+    check_keys("", document, TOP_KEYS, &mut problems);
+    check_keys("pseudo_events.", &document["pseudo_events"], &["nitpick"], &mut problems);
+    let version = &document["version"];
+    let is_number = |text: &str| text.parse::<f32>().is_ok();
+    if !version.is_null() && !version.is_number() && !version.as_str().is_some_and(is_number) {
+        problems.push(format!("`version` must be like \"2.0\", not {version}"));
     }
     for section in keys("handlers.", &document["handlers"], &mut problems) {
         if let Some(event) = EventKind::of_section(section) {
@@ -28,6 +29,47 @@ pub(super) fn problems(document: &Value) -> Vec<String> {
         }
     }
     problems
+}
+
+/// Reads a section whose type has `#[serde(default)]`. A bad key or value is reported and left out.
+pub(super) fn section<T: DeserializeOwned + Default + JsonSchema>(
+    path: &str,
+    mapping: &Value,
+    problems: &mut Vec<String>,
+) -> T {
+    if mapping.is_null() {
+        return T::default();
+    }
+    let known = property_names(&registry::options::<T>());
+    check_keys(path, mapping, &known, problems);
+    valid_part(path, mapping.as_object().into_iter().flatten(), problems)
+}
+
+/// Tries each key alone, so that one bad value does not take the others with it.
+pub(super) fn valid_part<'a, T: DeserializeOwned + Default>(
+    path: &str,
+    entries: impl Iterator<Item = (&'a String, &'a Value)>,
+    problems: &mut Vec<String>,
+) -> T {
+    let mut accepted = Map::new();
+    for (key, value) in entries.filter(|(_, value)| !value.is_null()) {
+        let alone = Map::from_iter([(key.clone(), value.clone())]);
+        match T::deserialize(&alone) {
+            Ok(_) => accepted.extend(alone),
+            Err(error) => problems.push(format!("`{path}{key}`: {error}")),
+        }
+    }
+    T::deserialize(accepted).unwrap_or_default()
+}
+
+pub(super) fn property_names(schema: &Schema) -> Vec<String> {
+    schema.get("properties").and_then(Value::as_object).into_iter().flat_map(Map::keys).cloned().collect()
+}
+
+fn check_keys(path: &str, mapping: &Value, known: &[impl AsRef<str>], problems: &mut Vec<String>) {
+    let known = || known.iter().map(AsRef::as_ref);
+    let unknown = keys(path, mapping, problems).into_iter().filter(|key| known().all(|name| name != *key));
+    problems.extend(unknown.map(|key| unknown_key(path, key, known())));
 }
 
 fn check_section(event: EventKind, section: &Value, problems: &mut Vec<String>) {
