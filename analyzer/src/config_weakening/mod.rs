@@ -82,6 +82,15 @@ pub fn is_config(path: &Path) -> bool {
     tools::reading(path).next().is_some() || steps::Dialect::of(path).is_some()
 }
 
+/// Whether the same tools read both files, in the same format, so that one can be compared with the other.
+pub fn is_same_kind(one: &Path, other: &Path) -> bool {
+    let kind = |path| {
+        let tools: Vec<_> = tools::reading(path).map(std::ptr::from_ref).collect();
+        (tools, formats::Format::of(path), steps::Dialect::of(path))
+    };
+    kind(one) == kind(other)
+}
+
 /// Every loosening that the change makes. A text that does not parse gives none: its tool will refuse it aloud.
 pub fn loosenings(change: ConfigChange) -> Vec<Loosening> {
     if change.before == change.after || !is_config(change.path) {

@@ -1,1 +1,65 @@
 //! Judging every file of a tree.
+
+mod walk;
+
+use std::io;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use rayon::prelude::*;
+
+use crate::report::{Report, Skipped};
+use crate::{Change, ChangeSet, Content, Disk, Place, Route, Tree, decode};
+
+pub use walk::Selection;
+
+/// Is told how many files are done, and of how many.
+pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
+
+/// Hands each file to `judge` as a new one, on all cores. What cannot be read or judged is noted in `report`.
+pub fn judge_files<T: Send>(
+    root: &Path,
+    files: &[PathBuf],
+    report: &mut Report,
+    progress: Progress,
+    judge: impl Fn(&ChangeSet) -> Vec<T> + Sync,
+) -> Vec<T> {
+    let done = AtomicUsize::new(0);
+    let outcomes = files.par_iter().map(|path| {
+        let outcome = Disk.read(path).and_then(|bytes| judge_bytes(Place::under(root, path.clone()), &bytes, &judge));
+        progress(done.fetch_add(1, Ordering::Relaxed) + 1, files.len());
+        outcome.map_err(|error| Skipped { path: path.clone(), why: error.to_string() })
+    });
+    let (mut judged, mut skipped) = (Vec::new(), 0);
+    for outcome in outcomes.filter(|outcome| !outcome.as_ref().is_ok_and(Vec::is_empty)).collect::<Vec<_>>() {
+        match outcome {
+            Ok(found) => judged.extend(found),
+            Err(file) => {
+                report.skipped.push(file);
+                skipped += 1;
+            }
+        }
+    }
+    report.files += files.len() - skipped;
+    judged
+}
+
+/// Judges `bytes` as a new file at `place`.
+pub fn judge_bytes<T>(place: Place, bytes: &[u8], judge: impl Fn(&ChangeSet) -> Vec<T>) -> io::Result<Vec<T>> {
+    if is_binary(bytes) {
+        let is_source = hooks_languages::Language::for_path(&place.relative).is_some();
+        return if is_source { Err(io::Error::other("not a text file")) } else { Ok(Vec::new()) };
+    }
+    let after = Content::text(&place, decode(bytes));
+    let set = ChangeSet { route: Route::Tree, changes: vec![Change::new(place, Content::Absent, after)], base: &Disk };
+    catch_unwind(AssertUnwindSafe(|| judge(&set))).map_err(|_| io::Error::other("a check failed on it"))
+}
+
+/// A NUL byte alone does not make a file binary: source files hold one now and then, and UTF-16 is full of them.
+pub(crate) fn is_binary(bytes: &[u8]) -> bool {
+    let head = &bytes[..bytes.len().min(8192)];
+    memchr::memchr(0, head).is_some()
+        && encoding_rs::Encoding::for_bom(bytes).is_none()
+        && str::from_utf8(bytes).is_err()
+}

@@ -24,7 +24,7 @@ const TOLERANCES: &[(&str, &str)] = &[
 /// Flags whose number is a limit, and whether a higher one is laxer.
 const LIMITS: &[(&str, bool)] = &[("--max-warnings", true), ("--cov-fail-under", false), ("--fail-under", false)];
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Dialect {
     Pipeline,
     Scripts,

@@ -1,0 +1,72 @@
+//! For a terminal.
+
+use std::io::{self, Write};
+
+use annotate_snippets::renderer::Style;
+use annotate_snippets::{AnnotationKind, Group, Origin, Renderer, Snippet};
+use rustc_hash::FxHashSet;
+
+use super::{Report, printable, tally};
+use crate::{Excerpt, Finding, Level};
+
+const BOLD: Style = Style::new().bold();
+const SUMMARY_ROWS: usize = 15;
+const BAR_WIDTH: usize = 20;
+
+pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    let mut advice_given = FxHashSet::default();
+    for finding in &report.findings {
+        let advice = finding.help.iter().flat_map(|help| help.lines()).filter(|line| advice_given.insert(*line));
+        let advice = advice.map(|line| annotate_snippets::Level::HELP.message(printable(line)));
+        writeln!(out, "{}\n", Renderer::styled().render(&[diagnostic(report, finding).elements(advice)]))?;
+    }
+    write_ending(report, out)
+}
+
+/// Counts in place of the findings.
+pub fn write_summary(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    for (title, counts) in tally::tables(report) {
+        let Some(&(_, most)) = counts.first() else { continue };
+        writeln!(out, "{BOLD}By {}{BOLD:#}", title.to_lowercase())?;
+        for (name, count) in counts.iter().take(SUMMARY_ROWS) {
+            let bar = "█".repeat((count * BAR_WIDTH).div_ceil(most));
+            writeln!(out, "{count:>7}  {bar:BAR_WIDTH$}  {}", printable(name))?;
+        }
+        if let Some(rest) = counts.get(SUMMARY_ROWS..).filter(|rest| !rest.is_empty()) {
+            let count: usize = rest.iter().map(|(_, count)| count).sum();
+            writeln!(out, "{count:>7}  {:BAR_WIDTH$}  ({} more)", "", rest.len())?;
+        }
+        writeln!(out)?;
+    }
+    write_ending(report, out)
+}
+
+fn write_ending(report: &Report, out: &mut dyn Write) -> io::Result<()> {
+    for skipped in &report.skipped {
+        writeln!(out, "skipped {}: {}", printable(&report.shown(&skipped.path)), printable(&skipped.why))?;
+    }
+    writeln!(out, "{BOLD}{}.{BOLD:#}", report.totals())?;
+    report.hints.iter().try_for_each(|hint| writeln!(out, "{hint}"))
+}
+
+fn diagnostic<'a>(report: &Report, finding: &'a Finding) -> Group<'a> {
+    let level =
+        if finding.level == Level::Deny { annotate_snippets::Level::ERROR } else { annotate_snippets::Level::WARNING };
+    let title = level.primary_title(printable(&finding.message)).id(printable(&finding.check));
+    let cell = finding.position.cell.map(|cell| format!(":cell {cell}")).unwrap_or_default();
+    let path = format!("{}{cell}", printable(&report.shown(&finding.path)));
+    // The excerpt may be cut or masked, so the position is given apart from it.
+    let group = title.element(Origin::path(path).line(finding.position.line).char_column(finding.position.column));
+    group.elements(finding.excerpt.as_ref().map(|excerpt| {
+        let [before, marked, after] = parts(excerpt);
+        let mark = AnnotationKind::Primary.span(before.len()..before.len() + marked.len());
+        Snippet::source(before + &marked + &after).line_start(finding.position.line).annotation(mark)
+    }))
+}
+
+/// The printable text before, in and after the highlight.
+pub(super) fn parts(Excerpt { line, highlight }: &Excerpt) -> [String; 3] {
+    let start = line.floor_char_boundary(highlight.start);
+    let end = line.floor_char_boundary(highlight.end).max(start);
+    [&line[..start], &line[start..end], &line[end..]].map(|part| printable(part).into_owned())
+}
