@@ -11,7 +11,7 @@ use super::lists::Items;
 use super::settings::Settings;
 
 /// How many entries of a list a message shows.
-const SHOWN_ENTRIES: usize = 6;
+const SHOWN_ENTRIES: usize = 4;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Relation {
@@ -168,6 +168,10 @@ impl Place<'_> {
         differing.extend(lost.map(|path| format!("!{path}")));
         let entry = differing.first().cloned()?;
         let [old, new] = [self.before, self.after].map(|side| show(self.list(side, self.path, items), &differing));
+        let is_added = self.list(self.after, self.path, items).contains(&entry);
+        let others = if differing.len() > 1 { format!(" and {} more", differing.len() - 1) } else { String::new() };
+        let new =
+            format!("{new}, which {} `{}`{others}", if is_added { "adds" } else { "drops" }, without_code_mark(&entry));
         Some(Step { old, new, entry: Some(entry) })
     }
 

@@ -38,6 +38,8 @@ pub struct ConfigChange<'a> {
     pub read_before: Reader<'a>,
     /// The project's other files after the change.
     pub read_after: Reader<'a>,
+    /// The files that change together with this one. A check may move to one of them.
+    pub also_changed: &'a [&'a Path],
 }
 
 /// A setting that checks less than it did.

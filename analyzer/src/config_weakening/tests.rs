@@ -29,6 +29,11 @@ fn judge(path: &str, before: Files, after: Files) -> Vec<Loosening> {
         after: read(after, path).as_deref(),
         read_before: &|path| read(before, path),
         read_after: &|path| read(after, path),
+        also_changed: &after
+            .iter()
+            .filter(|file| !before.contains(file))
+            .map(|file| Path::new(file.0))
+            .collect::<Vec<_>>(),
     })
 }
 
@@ -79,7 +84,7 @@ fn a_loosening_names_the_key_both_values_and_the_line() {
     let after = "[tool.ruff.lint]\nignore = [\n  \"E501\",\n  \"F401\",\n]\n[tool.mypy]\n";
     let found = edit("pyproject.toml", "[tool.ruff.lint]\nignore = [\"E501\"]\n[tool.mypy]\nstrict = true\n", after);
     let wanted = [
-        "Ruff: `lint.ignore` goes from `[E501]` to `[E501, F401]`",
+        "Ruff: `lint.ignore` goes from `[E501]` to `[E501, F401]`, which adds `F401`",
         "mypy: `strict` goes from `true` to unset (`false`)",
     ];
     assert_eq!(messages(&found), wanted);
@@ -130,6 +135,14 @@ fn a_removed_key_falls_back_to_the_extended_file_and_a_cycle_ends() {
     let base = ("base.json", r#"{"extends": "./tsconfig.json", "compilerOptions": {"strict": true}}"#);
     let before = ("tsconfig.json", r#"{"extends": "./base.json", "compilerOptions": {"strict": true}}"#);
     assert_eq!(judge(before.0, &[base, before], &[base, (before.0, r#"{"extends": "./base.json"}"#)]), []);
+}
+
+#[test]
+fn a_check_may_move_to_another_workflow() {
+    let [old, new] = [".github/workflows/a.yml", ".github/workflows/b.yml"]
+        .map(|path| (path, "jobs: {a: {steps: [{run: pytest}]}}"));
+    assert_eq!(judge(old.0, &[old], &[new]), []);
+    assert_eq!(messages(&judge(old.0, &[old], &[])), ["CI: `pytest` for `a` goes from run to removed"]);
 }
 
 #[test]

@@ -11,6 +11,8 @@ use crate::action::FILE_CHANGES;
 use crate::registry::{Build, Meta, NoOptions, options};
 
 const HELP: &str = "Fix what the check reports, and leave its config as strict as it is.";
+/// A regenerated baseline can hold thousands.
+const MAX_PER_FILE: usize = 100;
 /// Configs in these directories belong to other people's code, or are test data.
 const FOREIGN_DIRECTORIES: &[&str] = &["node_modules", "vendor", "Pods", "testdata", "fixtures", "__fixtures__"];
 
@@ -41,6 +43,7 @@ impl FileRule for ConfigWeakening {
             if change.after.is_absent() && goes_with_its_directory(change, set, &old_files) {
                 continue;
             }
+            let also_changed: Vec<_> = set.changes.iter().map(|other| Path::new(&other.place.relative)).collect();
             let [before, after] = [change.before(), &change.after].map(|content| Some(content.source()?.text()));
             // A config under another name is another config, which its tool may not read at all.
             let steps = if is_same_kind(path, old_path) {
@@ -51,8 +54,20 @@ impl FileRule for ConfigWeakening {
             for (path, before, after) in steps {
                 let read_before = &|path: &Path| set.read_before(&place.root.join(path)).ok();
                 let read_after = &|path: &Path| set.read_after(&place.root.join(path)).ok();
-                let found = loosenings(ConfigChange { path, before, after, read_before, read_after });
-                findings.extend(found.iter().map(|loosening| {
+                let found = loosenings(ConfigChange {
+                    path,
+                    before,
+                    after,
+                    read_before,
+                    read_after,
+                    also_changed: &also_changed,
+                });
+                if found.len() > MAX_PER_FILE {
+                    let message =
+                        format!("{} settings are loosened here, of which {MAX_PER_FILE} are listed.", found.len());
+                    findings.push(Finding::new(Level::Ask, place.root.join(path), Position::START, message));
+                }
+                findings.extend(found.iter().take(MAX_PER_FILE).map(|loosening| {
                     let position = Position::line(loosening.line_in(after.unwrap_or_default()));
                     Finding::new(Level::Ask, place.root.join(path), position, format!("{loosening}.")).help(HELP)
                 }));

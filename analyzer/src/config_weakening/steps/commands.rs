@@ -37,7 +37,7 @@ const TASK_WORDS: &[(&str, Kind)] = &[
     ("typecheck|typechecks|type|types|typing|tsc|mypy|pyright|phpstan|psalm|analyze|analyse", Kind::Types),
     ("test|tests|spec|specs|e2e|nextest|coverage|cov|pytest|jest|vitest|phpunit|rspec", Kind::Test),
     ("*lint|linter|clippy|vet|detekt|rubocop|ruff|flake8|phpcs|checkstyle|spotless|staticcheck|shellcheck", Kind::Lint),
-    ("audit|deny|scan|security|semgrep|gitleaks|trufflehog|trivy|snyk|gosec|govulncheck|bandit", Kind::Scan),
+    ("audit|deny|scan|security|semgrep|gitleaks|trufflehog|trivy|snyk|gosec|govulncheck|bandit|zizmor", Kind::Scan),
     ("check|checks|verify|validate|qa|ci", Kind::Any),
 ];
 
@@ -60,7 +60,7 @@ const VALUE_OPTIONS: &str = "--with|--group|--extra|--python|--filter|--prefix|-
 /// The shell parser recurses at each bracket.
 const MAX_BRACKETS: usize = 200;
 
-#[derive(PartialEq)]
+#[derive(Clone, PartialEq)]
 pub(super) struct Check {
     pub kind: Kind,
     /// From the program's name on.
@@ -101,7 +101,7 @@ pub(super) fn is_interactive(script: &str) -> bool {
 /// A GitHub action or a called workflow, by its name.
 pub(super) fn in_action(uses: &str) -> Option<Check> {
     let name = uses.split('@').next()?;
-    let kind = if name.starts_with("pre-commit/") { Kind::Any } else { task_kind(name.split_once('/')?.1)? };
+    let kind = if name.starts_with("pre-commit/") { Kind::Any } else { file_kind(name.split_once('/')?.1)? };
     Some(Check::new(kind, &[name.to_owned()]))
 }
 
@@ -141,12 +141,16 @@ fn simple_commands(script: &str) -> Vec<(String, Vec<String>)> {
     if script.matches(['(', '{']).count() > MAX_BRACKETS {
         script = script.replace(['(', '{'], " ");
     }
+    let mut is_redirect = false;
     let mut commands = vec![("\n".to_owned(), Vec::new())];
     for token in brush_parser::tokenize_str(&script).unwrap_or_default() {
         let last = commands.len() - 1;
+        let is_target =
+            std::mem::replace(&mut is_redirect, matches!(&token, Token::Operator(it, _) if it.contains(['<', '>'])));
         match token {
+            _ if is_redirect || is_target => {}
             Token::Word(word, _) => commands[last].1.push(shlex::split(&word).map_or(word, |parts| parts.concat())),
-            Token::Operator(operator, _) if operator.contains(['<', '>']) || commands[last].1.is_empty() => {}
+            Token::Operator(..) if commands[last].1.is_empty() => {}
             Token::Operator(operator, _) => commands.push((operator, Vec::new())),
         }
     }
@@ -156,7 +160,7 @@ fn simple_commands(script: &str) -> Vec<(String, Vec<String>)> {
 fn classify(words: &[String]) -> Option<Check> {
     let mut operands = words.iter().enumerate().filter(|&(index, word)| {
         let is_value = index > 0 && VALUE_OPTIONS.split('|').any(|option| option == words[index - 1]);
-        !(is_value || word.starts_with(['-', '+']) || word.contains('='))
+        !(is_value || word.starts_with(['-', '+']) || word.contains('=') || file_name(word).contains('$'))
     });
     let has = |flags| words.iter().any(|word| matches_name(flags, word));
     if has("node") && has("--test") {
@@ -182,13 +186,19 @@ fn classify(words: &[String]) -> Option<Check> {
         task_kind(first).or_else(|| tasks.filter(|_| takes_many).find_map(|(_, task)| task_kind(task)))
     } else {
         let is_script = program.contains('/') || program.starts_with('@') || matches_name("*.sh|*.py|*.js|*.mjs", name);
-        program_kind(name).or_else(|| task_kind(name).filter(|_| is_script))
+        program_kind(name).or_else(|| file_kind(name).filter(|_| is_script))
     };
     Some(Check::new(kind?, own))
 }
 
 fn program_kind(name: &str) -> Option<Kind> {
     PROGRAMS.iter().find(|(names, _)| matches_name(names, name)).map(|&(_, kind)| kind)
+}
+
+/// A script or an action may check anything, such as a version number, so `check` counts only as its whole name.
+fn file_kind(name: &str) -> Option<Kind> {
+    let is_bare = task_kind(file_name(name)).is_some() && !file_name(name).contains(['-', '_']);
+    task_kind(name).filter(|kind| *kind != Kind::Any || is_bare)
 }
 
 fn task_kind(name: &str) -> Option<Kind> {

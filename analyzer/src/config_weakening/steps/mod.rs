@@ -2,6 +2,7 @@
 
 mod commands;
 
+use std::cell::OnceCell;
 use std::path::Path;
 
 use serde_json::Value;
@@ -34,7 +35,7 @@ pub(super) enum Dialect {
 impl Dialect {
     pub fn of(path: &Path) -> Option<Self> {
         let name = path.file_name()?.to_str()?;
-        let is_in = |folder| path.ancestors().skip(1).any(|directory| directory.ends_with(folder));
+        let is_in = |folder| path.starts_with(folder);
         let pipelines = "*.gitlab-ci.yml|.gitlab-ci.yaml|.travis.yml|azure-pipelines.y*ml|bitbucket-pipelines.yml";
         let folders = [".github/workflows", ".github/actions", ".gitlab/ci", ".circleci"];
         match name {
@@ -72,11 +73,18 @@ pub(super) fn loosenings(change: ConfigChange) -> Option<Vec<Loosening>> {
     }
     let before = dialect.checks(change.before)?;
     let after = dialect.checks(change.after)?;
+    let elsewhere = OnceCell::new();
+    let with_other_files = || {
+        let others =
+            change.also_changed.iter().filter(|path| **path != change.path && Dialect::of(path) == Some(dialect));
+        let others = others.filter_map(|path| dialect.checks((change.read_after)(path).as_deref())).flatten();
+        others.filter(|_| dialect == Dialect::Pipeline).chain(after.iter().cloned()).collect::<Vec<_>>()
+    };
     let mut found = Vec::new();
     for (old, new) in pair(&before, &after).into_iter().filter(|(old, _)| old.tolerance.is_none()) {
         let steps = match new {
             Some(new) => weakened(old, new),
-            None if is_run_elsewhere(old, &before, &after) => Vec::new(),
+            None if is_run_elsewhere(old, &before, elsewhere.get_or_init(with_other_files)) => Vec::new(),
             None => vec![("run".to_owned(), "removed".to_owned())],
         };
         let shown = new.unwrap_or(old);
@@ -116,7 +124,8 @@ fn pair<'a>(before: &'a [Check], after: &'a [Check]) -> Vec<(&'a Check, Option<&
 fn is_run_elsewhere(old: &Check, before: &[Check], after: &[Check]) -> bool {
     after.iter().filter(|new| new.tolerance.is_none()).any(|new| {
         let is_fresh = || before.iter().all(|known| known.words != new.words);
-        let may_include = new.kind == Kind::Any || old.kind == Kind::Any || new.words.first() == old.words.first();
+        let is_same_program = new.kind == old.kind && new.words.first() == old.words.first();
+        let may_include = new.kind == Kind::Any || old.kind == Kind::Any || is_same_program;
         new.words == old.words || (may_include && is_fresh())
     })
 }

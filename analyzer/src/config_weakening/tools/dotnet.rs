@@ -20,7 +20,7 @@ pub(super) const TOOLS: &[Tool] = &[
         nesting: Nesting::Cascades,
         layers: editorconfig,
         keys: &[
-            level("dotnet_diagnostic|dotnet_analyzer_diagnostic|dotnet_naming_rule.**.severity", SEVERITIES),
+            level("dotnet_*|csharp_*.**.severity", SEVERITIES),
             lax_switch("generated_code"),
             exemptions("ktlint_disabled_rules|disabled_rules", Names),
             level("ktlint_experimental", &["disabled", "enabled"]).default("disabled"),
@@ -46,8 +46,11 @@ pub(super) const TOOLS: &[Tool] = &[
             rule_switch("CodeAnalysisTreatWarningsAsErrors").parent("TreatWarningsAsErrors"),
             level("Nullable", &["disable", "annotations", "warnings", "enable"]).default("disable"),
             floor("WarningLevel").default("4"),
-            level("AnalysisMode*", &["None|AllDisabledByDefault", "Default", "Minimum", "Recommended", "All*"])
-                .default("Default"),
+            level(
+                "AnalysisMode*",
+                &["None|AllDisabledByDefault", "Default", "Minimum", "Recommended", "All|AllEnabledByDefault"],
+            )
+            .default("Default"),
             level("AnalysisLevel", &["none|*-none", "latest|preview|*-default", "*-minimum", "*-recommended", "*-all"])
                 .default("latest"),
         ],
@@ -61,7 +64,10 @@ fn editorconfig(sections: Value) -> Vec<Layer> {
         let scopes = if section == "*" { Vec::new() } else { Paths.of(&json!([section])) };
         for (key, value) in fields(options) {
             let value = text(value).split(';').next().unwrap_or_default().trim().to_lowercase();
-            layers.push(Layer { scopes: scopes.clone(), values: nest(key.split('.'), value.into()) });
+            // A style option may carry its severity: `true:warning`.
+            let (suffix, value) =
+                value.split_once(':').map_or((None, &*value), |(_, severity)| (Some("severity"), severity));
+            layers.push(Layer { scopes: scopes.clone(), values: nest(key.split('.').chain(suffix), value.into()) });
         }
     }
     layers

@@ -25,8 +25,6 @@ pub(super) const TOOLS: &[Tool] = &[Tool {
         exemptions("linters.exclusions.presets", Names),
         level("linters.exclusions.generated", &["lax", "strict", "disable"]),
         exemptions("issues.exclude", Regexes),
-        rule_switch("issues.exclude-case-sensitive"),
-        level("issues.exclude-use-default", &["true", "false"]).default("true"),
         exemptions("issues.new-from-*", Texts),
         lax_switch("issues.new"),
         rule_switch("run.tests").default("true"),
@@ -48,6 +46,11 @@ fn golangci(mut document: Value) -> Vec<Layer> {
     };
     let implied = if default == "standard" { STANDARD_LINTERS } else { default };
     let selection = Layer::whole(json!({ "linters": { "default": default, "implied": implied } }));
+    // Version 1 has these exclusions unless it says otherwise, and version 2 spells them out.
+    let is_version_1 = document.get("version").is_none();
+    let has_presets = is_version_1 && document["issues"]["exclude-use-default"] != false;
+    let presets = has_presets.then_some("comments common-false-positives legacy std-error-handling");
+    let exclusions = json!({ "presets": presets, "generated": if is_version_1 { "lax" } else { "strict" } });
     let rules = [take(&mut document, "issues.exclude-rules"), take(&mut document, "linters.exclusions.rules")];
     let renames = [
         ("linters-settings", "linters.settings"),
@@ -56,8 +59,8 @@ fn golangci(mut document: Value) -> Vec<Layer> {
         ("issues.exclude-dirs", "linters.exclusions.paths"),
         ("issues.exclude-files", "linters.exclusions.paths"),
     ];
-    let mut layers = renamed(document, &renames);
-    layers.push(selection);
+    let mut layers = vec![selection, Layer::whole(nest(["linters", "exclusions"], exclusions))];
+    layers.extend(renamed(document, &renames));
     for rule in rules.iter().flat_map(members) {
         let conditions = fields(rule).filter(|(name, _)| !matches_name("path|linters", name));
         let mut conditions: Vec<_> =

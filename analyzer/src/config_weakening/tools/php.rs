@@ -89,8 +89,7 @@ fn phpstan(mut document: Value) -> Vec<Layer> {
         let paths = [strings(&entry["path"]), strings(&entry["paths"])].concat();
         for error in errors.unwrap_or_default() {
             for path in paths.iter().cloned().chain(paths.is_empty().then(String::new)) {
-                // Versions of PHPStan escape the same message differently.
-                let count = counts.entry((path, error.replace('\\', ""))).or_default();
+                let count = counts.entry((path, unescaped(&error))).or_default();
                 *count += entry["count"].as_f64().unwrap_or(f64::INFINITY);
             }
         }
@@ -108,6 +107,12 @@ fn phpstan(mut document: Value) -> Vec<Layer> {
         Layer::within(&path, nest(["parameters", "ignoreErrors", &error], count.into()))
     }));
     layers
+}
+
+/// Versions of PHPStan escape the same message differently.
+fn unescaped(message: &str) -> String {
+    let parts: Vec<_> = message.split(r"\\").map(|part| part.replace('\\', "").replace('\n', " ")).collect();
+    parts.join(r"\")
 }
 
 fn psalm(root: Value) -> Vec<Layer> {
