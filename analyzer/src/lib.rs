@@ -1,5 +1,6 @@
 //! Judges files, changes and shell commands. This crate knows no hook JSON.
 
+pub mod antipatterns;
 pub mod baseline;
 mod change;
 mod check;

@@ -18,7 +18,9 @@ const UNATTENDED: &str = "This needs the user's approval, and nobody is there to
 /// Empty when there is nothing to say. Unset fields are left out, because a single `null` voids a deny.
 pub(crate) fn render(event: EventKind, verdict: &Verdict, project: &Path, is_unattended: bool) -> Vec<u8> {
     if event == StatusLine {
-        return verdict.context.join(" ").into_bytes();
+        // A Python handler's part may bring its own bar.
+        let parts: Vec<&str> = verdict.context.iter().map(|part| part.trim_start_matches("| ")).collect();
+        return parts.join(" | ").into_bytes();
     }
     let (mut answer, mut specific) = (Map::new(), Map::new());
     let mut reason = describe(verdict, project, |level| level > Level::Warn);

@@ -91,7 +91,10 @@ impl Event {
     /// `Ok(None)` is an event that this release does not know, and so has no opinion on.
     pub fn parse(input: Value) -> Result<Option<Self>, &'static str> {
         let Value::Object(fields) = input else { return Err("it is not a JSON object") };
-        let name = fields.get("hook_event_name").and_then(Value::as_str).ok_or("it has no hook_event_name")?;
+        // The status line's input names no event.
+        let is_status = ["model", "workspace"].iter().any(|key| fields.get(*key).is_some_and(Value::is_object));
+        let name = fields.get("hook_event_name").and_then(Value::as_str).or(is_status.then_some("StatusLine"));
+        let name = name.ok_or("it has no hook_event_name")?;
         Ok(EventKind::named(name).map(|kind| Self { kind, fields }))
     }
 

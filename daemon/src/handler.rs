@@ -14,6 +14,11 @@ use crate::wire::Caller;
 pub trait Handler: Send + Sync {
     fn handle(&self, call: &Call) -> Verdict;
 
+    /// What it does once every handler has spoken, such as writing a log or making a commit.
+    fn follow_up(&self, _call: &Call, _verdict: &Verdict) -> Verdict {
+        Verdict::default()
+    }
+
     /// The events that it needs, where those depend on its options.
     fn subscriptions(&self) -> Option<Vec<Subscription>> {
         None

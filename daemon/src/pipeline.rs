@@ -58,7 +58,15 @@ impl Pipeline {
     /// Every handler runs, whatever the earlier ones said, so that one answer holds all reasons.
     pub fn run(&self, call: &Call) -> Verdict {
         let listens = |entry: &&Entry| entry.subscriptions.iter().any(|subscription| subscription.covers(call.event));
-        self.entries.iter().filter(listens).map(|entry| entry.run(call)).collect()
+        let listeners: Vec<&Entry> = self.entries.iter().filter(listens).collect();
+        let mut verdict: Verdict = listeners.iter().map(|entry| entry.contain(call, || entry.judge(call))).collect();
+        for entry in listeners {
+            if let Runner::Handler { handler, .. } = &entry.runner {
+                let outcome = entry.contain(call, || handler.follow_up(call, &verdict));
+                verdict.merge(outcome);
+            }
+        }
+        verdict
     }
 }
 
@@ -79,8 +87,8 @@ impl Entry {
         Self { name, priority: setup.priority(), subscriptions, runner }
     }
 
-    fn run(&self, call: &Call) -> Verdict {
-        let mut verdict = catch_unwind(AssertUnwindSafe(|| self.judge(call))).unwrap_or_else(|_| self.failure(call));
+    fn contain(&self, call: &Call, work: impl FnOnce() -> Verdict) -> Verdict {
+        let mut verdict = catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| self.failure(call));
         for objection in verdict.objections.iter_mut().filter(|objection| objection.handler.is_empty()) {
             objection.handler.clone_from(&self.name);
         }

@@ -19,6 +19,11 @@ impl Session {
         Self { directory: state_directory.join(format!("sessions/{:016x}", stable_hash(id.as_bytes()))) }
     }
 
+    /// For state that is appended to, where [`Self::save`] would be too slow.
+    pub fn file(&self, name: &str) -> PathBuf {
+        self.directory.join(name)
+    }
+
     pub fn load<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
         serde_json::from_slice(&std::fs::read(self.directory.join(name)).ok()?).ok()
     }

@@ -1,6 +1,8 @@
 //! The `hooks-daemon` command line.
 
+mod configure;
 mod lifecycle;
+mod tests_for;
 
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -26,6 +28,10 @@ struct Arguments {
 enum Command {
     #[command(flatten)]
     Lifecycle(lifecycle::Command),
+    #[command(flatten)]
+    Configure(configure::Command),
+    #[command(flatten)]
+    TestsFor(tests_for::Command),
 }
 
 pub fn main() -> ExitCode {
@@ -45,6 +51,8 @@ fn run(arguments: Arguments, out: &mut dyn Write) -> anyhow::Result<ExitCode> {
     });
     let code = match arguments.command {
         Command::Lifecycle(command) => command.run(&project, out),
+        Command::Configure(command) => command.run(&project, out),
+        Command::TestsFor(command) => command.run(&project, out),
     }?;
     out.flush()?;
     Ok(code)

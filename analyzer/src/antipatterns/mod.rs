@@ -1,0 +1,1 @@
+//! Newly added code that hides errors, invites injection or names one machine.
