@@ -1,16 +1,52 @@
 //! What is remembered of one session. It is on disk, so that it survives a restart and `handle` sees it.
 
-use std::io;
+use std::fs::{self, OpenOptions};
+use std::hash::BuildHasher;
+use std::io::{self, Write};
+use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 
-use serde::Serialize;
+use hooks_analyzer::Content;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 
+use crate::action::Action;
 use crate::files;
 use crate::locate::stable_hash;
 
+const JOURNAL: &str = "journal";
+
 pub struct Session {
     directory: PathBuf,
+}
+
+/// The files that a session has read and changed, in order.
+pub struct Journal(pub Vec<Step>);
+
+#[derive(Deserialize, Serialize)]
+pub struct Step {
+    pub path: PathBuf,
+    /// The [`version`] before and after. `None` for a read, or a write of unknown content.
+    pub versions: Option<(u64, u64)>,
+}
+
+/// Names the text of a file, or its absence.
+pub fn version(text: Option<&str>) -> u64 {
+    FxBuildHasher.hash_one(text)
+}
+
+impl Journal {
+    /// Whether this session's own changes lead from one version of a file to another.
+    pub fn leads(&self, path: &Path, from: u64, to: u64) -> bool {
+        let mut reached = FxHashSet::from_iter([from]);
+        for (before, after) in self.0.iter().filter(|step| step.path == path).filter_map(|step| step.versions) {
+            if reached.contains(&before) {
+                reached.insert(after);
+            }
+        }
+        reached.contains(&to)
+    }
 }
 
 impl Session {
@@ -25,10 +61,36 @@ impl Session {
     }
 
     pub fn load<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
-        serde_json::from_slice(&std::fs::read(self.directory.join(name)).ok()?).ok()
+        serde_json::from_slice(&fs::read(self.directory.join(name)).ok()?).ok()
     }
 
     pub fn save(&self, name: &str, value: &impl Serialize) -> io::Result<()> {
         files::replace_private(&self.directory.join(name), &serde_json::to_vec(value)?)
+    }
+
+    pub fn journal(&self) -> Journal {
+        let lines = fs::read_to_string(self.directory.join(JOURNAL)).unwrap_or_default();
+        Journal(lines.lines().filter_map(|line| serde_json::from_str(line).ok()).collect())
+    }
+
+    /// Adds what a tool call is about to read and change to the journal.
+    pub(crate) fn note(&self, action: &Action) {
+        let of = |content: &Content| version(content.source().map(|source| source.text()));
+        let changes = action.changes().changes.iter().map(|change| Step {
+            path: change.place.path.clone(),
+            versions: (!matches!(change.after, Content::Unknown)).then(|| (of(change.before()), of(&change.after))),
+        });
+        self.record(action.reads().into_iter().map(|place| Step { path: place.path, versions: None }).chain(changes));
+    }
+
+    /// One append, so that it costs microseconds and writers do not mix. A lost step only makes the guards stricter.
+    pub(crate) fn record(&self, steps: impl Iterator<Item = Step>) {
+        let lines: String =
+            steps.filter_map(|step| serde_json::to_string(&step).ok()).map(|line| line + "\n").collect();
+        if !lines.is_empty() {
+            let open = || OpenOptions::new().append(true).create(true).mode(0o600).open(self.directory.join(JOURNAL));
+            let file = open().or_else(|_| files::create_private_directory(&self.directory).and_then(|()| open()));
+            _ = file.and_then(|mut file| file.write_all(lines.as_bytes()));
+        }
     }
 }

@@ -2,11 +2,11 @@
 
 use super::Effect;
 use super::command::Command;
-use super::content::Content;
+use super::content::{Chunk, Content};
 use super::inline::Dialect;
 use super::options::Options;
 use super::walk::{Input, Walker};
-use super::word::{OUTPUT, UNKNOWN, Word, listed};
+use super::word::{FOUND_ALL, FOUND_SOME, OUTPUT, UNKNOWN, Word, listed};
 
 /// Programs whose operands are all files that they show, in some form.
 fn shows_its_operands(program: &str) -> bool {
@@ -101,15 +101,16 @@ impl Walker {
                     .values("include")
                     .chain(options.values("glob"))
                     .filter(|glob| !glob.as_str().starts_with('!'));
-                let selected: Vec<Word> = selected
-                    .map(|glob| Word::pattern(&format!("{}/{}", super::word::FOUND_SOME, glob.as_str())))
-                    .collect();
+                let selected: Vec<Word> =
+                    selected.map(|glob| Word::pattern(&format!("{}/{}", FOUND_SOME, glob.as_str()))).collect();
                 self.filter(
                     options.operands.iter().skip(patterns).copied().chain(options.values("file")).chain(&selected),
                     false,
                 );
                 // A list of paths stays one when lines are taken out.
-                return options.operands.get(patterns).is_none().then(piped).filter(is_path_list);
+                let paths = options.operands.get(patterns).is_none().then(piped).filter(is_path_list)?;
+                let narrowed = || Content::text(paths.flatten().replace(FOUND_ALL, &FOUND_SOME.to_string()));
+                return Some(if options.has_any("v invert-match") { paths.clone() } else { narrowed() });
             }
             "jq" | "yq" | "gojq" => {
                 let mut words = command.arguments().iter();
@@ -187,6 +188,5 @@ impl Walker {
 
 /// Whether this is the output of `find`.
 fn is_path_list(content: &Content) -> bool {
-    use super::{Chunk, word::FOUND_ALL, word::FOUND_SOME};
     matches!(&content.chunks[..], [Chunk::Text(text)] if text.len() < 4096 && text.contains([FOUND_ALL, FOUND_SOME]))
 }

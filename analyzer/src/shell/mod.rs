@@ -28,13 +28,14 @@ mod word;
 mod wrappers;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 pub use command::{Command, UnseenCode};
 pub use content::{Chunk, Content};
 pub use git::Git;
 pub use options::{Options, Syntax};
 pub use target::{Reach, Target, wildcard_matches};
-pub use word::Word;
+pub use word::{Word, listed};
 
 /// Substitutions, blocks, wrappers and shells inside shells count alike.
 pub const MAX_NESTING: usize = 64;
@@ -66,6 +67,8 @@ pub struct Script {
 pub struct Access {
     pub target: Target,
     pub effect: Effect,
+    /// Where the program runs.
+    pub directory: Arc<PathBuf>,
     /// On another machine or in a container.
     pub remote: bool,
     /// Picked out of text that does not parse.

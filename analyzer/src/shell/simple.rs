@@ -237,12 +237,8 @@ impl Walker {
 
     pub(super) fn access(&mut self, target: Target, effect: Effect) {
         if self.spend(target.path().as_os_str().len()) {
-            self.script.accesses.push(Access {
-                target,
-                effect,
-                remote: self.state.remote,
-                guessed: self.state.guessed,
-            });
+            let (directory, remote, guessed) = (self.state.directory.clone(), self.state.remote, self.state.guessed);
+            self.script.accesses.push(Access { target, effect, directory, remote, guessed });
         }
     }
 

@@ -97,6 +97,6 @@ pub(super) fn is_name(text: &str) -> bool {
 }
 
 /// Whether a list of names, separated by spaces, holds this one.
-pub(super) fn listed(list: &str, name: &str) -> bool {
+pub fn listed(list: &str, name: &str) -> bool {
     list.split_ascii_whitespace().any(|entry| entry == name)
 }

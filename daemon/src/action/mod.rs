@@ -2,10 +2,12 @@
 
 mod edit;
 mod notebook;
+mod shell;
 
 use std::path::{Component, Path, PathBuf};
 use std::sync::OnceLock;
 
+use hooks_analyzer::shell::{Context, Effect, Script, analyze};
 use hooks_analyzer::{Change, ChangeSet, Content, Disk, Place, Route, Scope};
 
 use crate::event::{Event, EventKind};
@@ -13,7 +15,14 @@ use crate::handler::Subscription;
 use crate::wire::Caller;
 
 /// The events that announce a file change, which every file rule subscribes to.
-pub const FILE_CHANGES: &[Subscription] = &[Subscription::tools(EventKind::PreToolUse, FILE_TOOLS)];
+pub const FILE_CHANGES: &[Subscription] = &[
+    Subscription::tools(EventKind::PreToolUse, "Write|Edit|MultiEdit|NotebookEdit|Bash|Monitor"),
+    Subscription::to(EventKind::PreSkillShellCommand),
+];
+/// The events that announce a shell command.
+pub const SHELL_COMMANDS: &[Subscription] =
+    &[Subscription::tools(EventKind::PreToolUse, SHELL_TOOLS), Subscription::to(EventKind::PreSkillShellCommand)];
+pub const SHELL_TOOLS: &str = "Bash|Monitor";
 pub const FILE_TOOLS: &str = "Write|Edit|MultiEdit|NotebookEdit";
 
 /// Whatever costs time is worked out on first use, and shared by all handlers.
@@ -22,16 +31,49 @@ pub struct Action<'a> {
     caller: &'a Caller,
     project: &'a Path,
     changes: OnceLock<ChangeSet<'a>>,
+    script: OnceLock<Script>,
+    checkout: OnceLock<&'a Path>,
 }
 
 impl<'a> Action<'a> {
     pub fn new(event: &'a Event, caller: &'a Caller, project: &'a Path) -> Self {
-        Self { event, caller, project, changes: OnceLock::new() }
+        Self { event, caller, project, changes: OnceLock::new(), script: OnceLock::new(), checkout: OnceLock::new() }
     }
 
     /// The directory that the session is in.
     pub fn directory(&self) -> &'a Path {
         self.event.text("cwd").map(Path::new).or(self.caller.directory.as_deref()).unwrap_or(self.project)
+    }
+
+    /// The checkout that the session is in: the project, or a worktree or other repository that it has entered.
+    pub fn checkout(&self) -> &'a Path {
+        self.checkout.get_or_init(|| {
+            let is_root = |directory: &&Path| {
+                *directory == self.project || (Some(*directory) != self.home() && directory.join(".git").exists())
+            };
+            self.directory().ancestors().find(is_root).unwrap_or(self.project)
+        })
+    }
+
+    pub fn home(&self) -> Option<&'a Path> {
+        self.caller.variable("HOME").map(Path::new)
+    }
+
+    /// The text of a shell command.
+    pub fn command(&self) -> Option<&'a str> {
+        let is_shell = self.event.kind == EventKind::PreSkillShellCommand
+            || matches!(self.event.tool_name(), Some("Bash" | "Monitor"));
+        self.event.tool_input()["command"].as_str().filter(|_| is_shell)
+    }
+
+    /// What a shell command would run, read, write and delete.
+    pub fn script(&self) -> Option<&Script> {
+        let text = self.command()?;
+        Some(self.script.get_or_init(|| {
+            let temporary = self.caller.variable("TMPDIR").map(Path::new);
+            let checkout = Some(self.checkout());
+            analyze(text, &Context { directory: self.directory(), home: self.home(), temporary, checkout })
+        }))
     }
 
     /// The file that a file tool names.
@@ -43,14 +85,20 @@ impl<'a> Action<'a> {
 
     /// The files that the call would read.
     pub fn reads(&self) -> Vec<Place> {
-        self.target().filter(|_| self.event.tool_name() == Some("Read")).into_iter().collect()
+        let accesses = self.script().into_iter().flat_map(|script| &script.accesses);
+        let reads = accesses.filter(|access| matches!(access.effect, Effect::Read | Effect::Source) && !access.remote);
+        let by_shell = reads.flat_map(|access| access.target.files()).map(|path| Place::locate(path, self.project));
+        self.target().filter(|_| self.event.tool_name() == Some("Read")).into_iter().chain(by_shell).collect()
     }
 
     /// The files that the call would change, as they are before it runs.
     pub fn changes(&self) -> &ChangeSet<'a> {
         self.changes.get_or_init(|| ChangeSet {
             route: Route::Hook,
-            changes: self.file_tool_change().into_iter().collect(),
+            changes: match self.script() {
+                Some(script) => shell::changes(script, self.project),
+                None => self.file_tool_change().into_iter().collect(),
+            },
             base: &Disk,
         })
     }
