@@ -60,6 +60,7 @@ impl Pipeline {
         let listens = |entry: &&Entry| entry.subscriptions.iter().any(|subscription| subscription.covers(call.event));
         let listeners: Vec<&Entry> = self.entries.iter().filter(listens).collect();
         let mut verdict: Verdict = listeners.iter().map(|entry| entry.contain(call, || entry.judge(call))).collect();
+        _ = catch_unwind(AssertUnwindSafe(|| crate::handlers::safety::review(call, &mut verdict)));
         for entry in listeners {
             if let Runner::Handler { handler, .. } = &entry.runner {
                 let outcome = entry.contain(call, || handler.follow_up(call, &verdict));

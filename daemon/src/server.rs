@@ -40,6 +40,7 @@ pub(crate) fn serve(root: PathBuf) -> anyhow::Result<()> {
     let Some(_lock) = control::claim(&runtime)? else { return Ok(()) };
     // Leave the client's process group, which is killed when a hook times out.
     _ = rustix::process::setsid();
+    hooks_analyzer::watch::enable();
     let server = Arc::new(Server {
         project: Project::new(root),
         own_caller: Caller { directory: None, ..Caller::this_process() },
