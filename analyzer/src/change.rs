@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 
 use hooks_languages::{Language, Source};
 
+use crate::patterns::Difference;
 use crate::{Disk, Tree, decode};
 
 /// Where a file lies.
@@ -74,20 +75,28 @@ pub struct Change<'a> {
     pub renamed_from: Option<Place>,
     pub after: Content<'a>,
     before: OnceLock<Content<'static>>,
+    difference: OnceLock<Difference>,
 }
 
 impl<'a> Change<'a> {
     pub fn new(place: Place, before: Content<'static>, after: Content<'a>) -> Self {
-        Self { place, renamed_from: None, after, before: before.into() }
+        Self { place, renamed_from: None, after, before: before.into(), difference: OnceLock::new() }
     }
 
     /// A change to what is on disk, which is read only if a rule asks for it.
     pub fn on_disk(place: Place, after: Content<'a>) -> Self {
-        Self { place, renamed_from: None, after, before: OnceLock::new() }
+        Self { place, renamed_from: None, after, before: OnceLock::new(), difference: OnceLock::new() }
     }
 
     pub fn before(&self) -> &Content<'static> {
         self.before.get_or_init(|| Content::read(&Disk, self.renamed_from.as_ref().unwrap_or(&self.place)))
+    }
+
+    pub fn difference(&self) -> &Difference {
+        self.difference.get_or_init(|| {
+            let [old, new] = [self.before(), &self.after].map(|side| side.source().map_or("", Source::code));
+            Difference::between(old, new)
+        })
     }
 
     pub fn language(&self) -> Option<&'static Language> {

@@ -1,11 +1,13 @@
 //! The handlers that a config puts in force, run in priority order.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 
 use hooks_analyzer::{Check, Mode, Route, Scope};
 
 use crate::config::{Config, Setup};
 use crate::event::EventKind;
+use crate::extensions::{self, Sources};
 use crate::handler::{Call, Handler, Subscription};
 use crate::registry::{self, Build, Meta};
 use crate::verdict::Verdict;
@@ -13,6 +15,8 @@ use crate::verdict::Verdict;
 pub struct Pipeline {
     pub config: Config,
     pub entries: Vec<Entry>,
+    /// Where the project's Python handlers are.
+    pub python: Arc<Sources>,
     /// What is wrong with the config, for the user. Everything else in it applies.
     pub problems: Vec<String>,
 }
@@ -39,8 +43,10 @@ impl Pipeline {
                 entries.push(Entry::built_in(meta, &mut setup));
             }
         }
+        entries.extend(extensions::entries(&config, &mut problems));
+        let python = Arc::new(Sources::new(&config, &mut problems));
         entries.sort_by(|a, b| (a.priority, &a.name).cmp(&(b.priority, &b.name)));
-        Self { config, entries, problems }
+        Self { config, entries, python, problems }
     }
 
     /// The file rules in force, on any route.
@@ -52,14 +58,15 @@ impl Pipeline {
     }
 
     pub fn subscriptions(&self) -> impl Iterator<Item = &Subscription> {
-        self.entries.iter().flat_map(|entry| &entry.subscriptions)
+        self.entries.iter().flat_map(|entry| &entry.subscriptions).chain(&self.python.subscriptions)
     }
 
     /// Every handler runs, whatever the earlier ones said, so that one answer holds all reasons.
     pub fn run(&self, call: &Call) -> Verdict {
         let listens = |entry: &&Entry| entry.subscriptions.iter().any(|subscription| subscription.covers(call.event));
         let listeners: Vec<&Entry> = self.entries.iter().filter(listens).collect();
-        let mut verdict: Verdict = listeners.iter().map(|entry| entry.contain(call, || entry.judge(call))).collect();
+        let verdicts = listeners.iter().map(|entry| (entry.priority, entry.contain(call, || entry.judge(call))));
+        let mut verdict = call.project.python.among(call, verdicts);
         _ = catch_unwind(AssertUnwindSafe(|| crate::handlers::safety::review(call, &mut verdict)));
         for entry in listeners {
             if let Runner::Handler { handler, .. } = &entry.runner {

@@ -11,6 +11,7 @@ use serde_json::Value;
 use crate::action::Action;
 use crate::config::{self, Config};
 use crate::event::{Event, EventKind};
+use crate::extensions::Python;
 use crate::handler::Call;
 use crate::locate::{self, CONFIG_FILE, Runtime};
 use crate::pipeline::Pipeline;
@@ -22,6 +23,7 @@ const MAX_REMEMBERED_SESSIONS: usize = 1024;
 
 pub struct Project {
     pub root: PathBuf,
+    pub python: Python,
     loaded: Mutex<Option<Arc<Loaded>>>,
 }
 
@@ -40,7 +42,7 @@ struct ConfigFile {
 
 impl Project {
     pub fn new(root: PathBuf) -> Self {
-        Self { root, loaded: Mutex::default() }
+        Self { root, python: Python::default(), loaded: Mutex::default() }
     }
 
     /// Event bytes in, answer bytes out.
@@ -81,7 +83,9 @@ impl Project {
         let directories = caller.variable("HOME").map(Path::new).filter(|home| *home != self.root);
         let files: Vec<_> = directories.into_iter().chain([&*self.root]).map(ConfigFile::read).collect();
         let mut loaded = self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(current) = loaded.as_ref().filter(|current| current.files == files) {
+        if let Some(current) =
+            loaded.as_ref().filter(|current| current.files == files && current.pipeline.python.is_current())
+        {
             return Arc::clone(current);
         }
         let (state, mut problems) = (self.state_directory(caller), Vec::new());

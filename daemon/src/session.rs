@@ -80,7 +80,9 @@ impl Session {
             path: change.place.path.clone(),
             versions: (!matches!(change.after, Content::Unknown)).then(|| (of(change.before()), of(&change.after))),
         });
-        self.record(action.reads().into_iter().map(|place| Step { path: place.path, versions: None }).chain(changes));
+        self.record(
+            action.reads().iter().map(|place| Step { path: place.path.clone(), versions: None }).chain(changes),
+        );
     }
 
     /// One append, so that it costs microseconds and writers do not mix. A lost step only makes the guards stricter.

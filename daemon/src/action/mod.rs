@@ -7,7 +7,7 @@ mod shell;
 use std::path::{Component, Path, PathBuf};
 use std::sync::OnceLock;
 
-use hooks_analyzer::shell::{Context, Effect, Script, analyze};
+use hooks_analyzer::shell::{Command, Context, Effect, Script, analyze};
 use hooks_analyzer::{Change, ChangeSet, Content, Disk, Place, Route, Scope};
 
 use crate::event::{Event, EventKind};
@@ -31,13 +31,15 @@ pub struct Action<'a> {
     caller: &'a Caller,
     project: &'a Path,
     changes: OnceLock<ChangeSet<'a>>,
+    reads: OnceLock<Vec<Place>>,
     script: OnceLock<Script>,
     checkout: OnceLock<&'a Path>,
 }
 
 impl<'a> Action<'a> {
     pub fn new(event: &'a Event, caller: &'a Caller, project: &'a Path) -> Self {
-        Self { event, caller, project, changes: OnceLock::new(), script: OnceLock::new(), checkout: OnceLock::new() }
+        let (changes, reads, script, checkout) = Default::default();
+        Self { event, caller, project, changes, reads, script, checkout }
     }
 
     /// The directory that the session is in.
@@ -76,6 +78,10 @@ impl<'a> Action<'a> {
         }))
     }
 
+    pub fn commands(&self) -> &[Command] {
+        self.script().map_or(&[], |script| &script.commands)
+    }
+
     /// The file that a file tool names.
     pub fn target(&self) -> Option<Place> {
         let input = self.event.tool_input();
@@ -84,11 +90,14 @@ impl<'a> Action<'a> {
     }
 
     /// The files that the call would read.
-    pub fn reads(&self) -> Vec<Place> {
-        let accesses = self.script().into_iter().flat_map(|script| &script.accesses);
-        let reads = accesses.filter(|access| matches!(access.effect, Effect::Read | Effect::Source) && !access.remote);
-        let by_shell = reads.flat_map(|access| access.target.files()).map(|path| Place::locate(path, self.project));
-        self.target().filter(|_| self.event.tool_name() == Some("Read")).into_iter().chain(by_shell).collect()
+    pub fn reads(&self) -> &[Place] {
+        self.reads.get_or_init(|| {
+            let accesses = self.script().into_iter().flat_map(|script| &script.accesses);
+            let reads =
+                accesses.filter(|access| matches!(access.effect, Effect::Read | Effect::Source) && !access.remote);
+            let by_shell = reads.flat_map(|access| access.target.files()).map(|path| Place::locate(path, self.project));
+            self.target().filter(|_| self.event.tool_name() == Some("Read")).into_iter().chain(by_shell).collect()
+        })
     }
 
     /// The files that the call would change, as they are before it runs.

@@ -29,6 +29,8 @@ enum Command {
     #[command(flatten)]
     Lifecycle(lifecycle::Command),
     #[command(flatten)]
+    Extensions(crate::extensions::Command),
+    #[command(flatten)]
     Configure(configure::Command),
     #[command(flatten)]
     TestsFor(tests_for::Command),
@@ -51,6 +53,7 @@ fn run(arguments: Arguments, out: &mut dyn Write) -> anyhow::Result<ExitCode> {
     });
     let code = match arguments.command {
         Command::Lifecycle(command) => command.run(&project, out),
+        Command::Extensions(command) => command.run(&project, out),
         Command::Configure(command) => command.run(&project, out),
         Command::TestsFor(command) => command.run(&project, out),
     }?;

@@ -14,7 +14,7 @@ use serde_json::{Map, Value, json};
 use crate::event::EventKind;
 pub use sections::{Daemon, LogLevel, Nitpick, Plans, SessionMode, Trigger, Words};
 pub use setup::Setup;
-pub use validate::unknown_key;
+pub use validate::{section, unknown_key};
 
 /// The settings in force. Each handler reads its own through a [`Setup`].
 #[derive(Clone, Debug)]
@@ -38,6 +38,7 @@ impl Config {
         let mut document = Value::Object(Map::new());
         for mut layer in layers {
             lift_options(&mut layer);
+            crate::extensions::key_rules(&mut layer);
             merge(&mut document, layer);
         }
         let notes = legacy::modernise(&mut document);

@@ -32,7 +32,7 @@ pub(super) fn problems(document: &Value) -> Vec<String> {
 }
 
 /// Reads a section whose type has `#[serde(default)]`. A bad key or value is reported and left out.
-pub(super) fn section<T: DeserializeOwned + Default + JsonSchema>(
+pub fn section<T: DeserializeOwned + Default + JsonSchema>(
     path: &str,
     mapping: &Value,
     problems: &mut Vec<String>,

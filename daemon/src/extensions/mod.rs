@@ -1,5 +1,14 @@
 //! A project's own rules and handlers.
 
+mod cli;
+mod python;
+mod rules;
+mod type_escapes;
+
+pub use cli::Command;
+pub use python::{Plugins, ProjectHandlers, Python, Sources};
+pub use rules::{Match, Row, Rule, RuleMode, entries, key_rules};
+
 use crate::registry::Meta;
 
-pub(crate) static HANDLERS: &[&Meta] = &[];
+pub(crate) static HANDLERS: &[&Meta] = &[&type_escapes::META];

@@ -176,14 +176,9 @@ fn code_of_the_guard(place: &Place, call: &Call) -> Option<&'static str> {
     if approves {
         Some("is a handler that can approve permission prompts")
     } else {
-        (repository::is_tracked(&place.path) && !fails_to_load(&place.path, call))
+        (repository::is_tracked(&place.path) && !call.project.python.needs_repair(call, &place.path))
             .then_some("is one of the project's handlers")
     }
-}
-
-/// Repairing a broken handler always passes.
-fn fails_to_load(_path: &Path, _call: &Call) -> bool {
-    false
 }
 
 fn handlers_directory<'a>(call: &'a Call) -> &'a str {

@@ -1,0 +1,1 @@
+"""The resident process that runs a project's handlers. Handlers do not import it."""

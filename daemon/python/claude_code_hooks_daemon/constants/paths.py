@@ -1,0 +1,35 @@
+"""Conventional names of files and directories."""
+
+
+class DaemonPath:
+    CLAUDE_DIR = ".claude"
+    CONFIG_FILE = "hooks-daemon.yaml"
+    ENV_FILE = "hooks-daemon.env"
+    HOOKS_DAEMON_DIR = "hooks-daemon"
+    LOG_DIR = "logs"
+    UNTRACKED_DIR = "untracked"
+
+
+class ProjectPath:
+    CLAUDE_DOC_DIR = "CLAUDE"
+    CLAUDE_MD = "CLAUDE.md"
+    CLAUDE_WORKTREES_DIR = ".claude/worktrees"
+    CONTRIBUTING_MD = "CONTRIBUTING.md"
+    INTEGRATION_TESTS_DIR = "tests/integration"
+    PLAN_COMPLETED_DIR = "CLAUDE/Plan/Completed"
+    PLAN_DIR = "CLAUDE/Plan"
+    PLAN_FILE = "PLAN.md"
+    PLAN_README = "CLAUDE/Plan/README.md"
+    PLAN_WORKFLOW_DOC = "CLAUDE/PlanWorkflow.md"
+    PYPROJECT_TOML = "pyproject.toml"
+    QA_SCRIPTS_DIR = "scripts/qa"
+    README_MD = "README.md"
+    RELEASES_DIR = "RELEASES"
+    REQUIREMENTS_TXT = "requirements.txt"
+    SCRIPTS_DIR = "scripts"
+    SETUP_PY = "setup.py"
+    SRC_DIR = "src"
+    TESTS_DIR = "tests"
+    UNIT_TESTS_DIR = "tests/unit"
+    UPGRADES_DIR = "UPGRADES"
+    WORKTREES_DIR = "untracked/worktrees"

@@ -1,0 +1,33 @@
+"""Usual time limits."""
+
+
+class Timeout:
+    """In seconds, except for the last group."""
+
+    DAEMON_IDLE = 600
+    DAEMON_SHUTDOWN = 10
+    DAEMON_STARTUP = 30
+    ESLINT_CHECK = 30
+    FILE_LOCK = 10
+    GIT_CONTEXT = 5
+    GIT_STATUS_SHORT = 0.5
+    LINT_CHECK = 15
+    PROCESS_KILL_WAIT = 2
+    QA_LONG_TIMEOUT = 300
+    QA_TEST_TIMEOUT = 120
+    REQUEST_DEFAULT = 30
+    REQUEST_LONG = 60
+    SOCKET_CONNECT = 5
+    VALIDATION_CHECK = 5
+    VERSION_CHECK = 5
+
+    # In milliseconds.
+    BASH_DEFAULT = 120000
+    BASH_LONG = 300000
+    BASH_MAX = 600000
+    BASH_SHORT = 30000
+    HOOK_DISPATCH = 5000
+    HOOK_TOTAL = 30000
+    RETRY_DELAY_LONG = 2000
+    RETRY_DELAY_MEDIUM = 500
+    RETRY_DELAY_SHORT = 100

@@ -1,0 +1,1 @@
+"""Helpers for handlers of particular events."""
