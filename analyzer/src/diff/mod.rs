@@ -18,6 +18,7 @@ use crate::scan::is_binary;
 use crate::{Change, Content, Disk, Place, Tree, decode};
 
 pub use commit::Commit;
+pub use renames::joined as join_renames;
 pub use repository::Repository;
 
 /// Where the new text is.

@@ -12,7 +12,7 @@ const MIN_SHARED_PERCENT: usize = 50;
 const MAX_FILES_PER_LINE: usize = 32;
 
 /// Makes one change of each deletion and creation that have most of their text in common.
-pub(super) fn joined(changes: Vec<Change<'static>>) -> Vec<Change<'static>> {
+pub fn joined(changes: Vec<Change<'static>>) -> Vec<Change<'static>> {
     let sources = sources(&changes);
     let mut changes: Vec<_> = changes.into_iter().map(Some).collect();
     for (created, deleted) in sources {
