@@ -181,3 +181,53 @@ fn the_index_hides_no_literal() {
         );
     }
 }
+
+/// `PATTERN_TREE` names another tree to compare on than this repository.
+#[test]
+fn windows_find_what_the_whole_file_does() {
+    use crate::{Disk, Tree, decode};
+    let patterns = [
+        ("python", "isinstance($A, $B)|$X.append($$$)|raise $E($$$)|$F($$$, default=None)|if $A is None:\n    $$$"),
+        (
+            "javascript",
+            "console.log($$$)|$X.push($$$)|throw new $E($$$)|$A === undefined|try { $$$ } catch ($E) { $$$ }",
+        ),
+        ("typescript", "$X as any|$X as unknown as $T|$X.push($$$)|await $F($$$)"),
+        ("php", "sprintf($$$)|throw new $E($$$)|$X->write($$$)"),
+        ("go", "fmt.Errorf($$$)|$A = append($A, $$$)|if err != nil { $$$ }"),
+        ("rust", "$X.unwrap_or($A)|format!($$$)|Box::new($A)|unsafe { $$$ }"),
+        ("java", "$X.add($$$)|throw new $E($$$);|$A == null"),
+        ("ruby", "$X.present?|redirect_to($$$)|$X.where($$$)"),
+        ("kotlin", "println($$$)|$X!!|require($$$)"),
+        ("swift", "fatalError($$$)|$X.append($$$)|try! $X"),
+        ("csharp", "nameof($A)|$X.ConfigureAwait($A)|throw new $E($$$)"),
+        ("dart", "print($$$)|$X.add($$$)|$X as $T"),
+    ];
+    let root = std::env::var("PATTERN_TREE").unwrap_or_else(|_| format!("{}/../daemon", env!("CARGO_MANIFEST_DIR")));
+    let (files, mut compared, mut unequal) = (Disk.files(Path::new(&root)), 0, Vec::new());
+    for (name, patterns) in patterns {
+        let structures: Vec<_> =
+            patterns.split('|').map(|text| Structure::new(text, Language::named(name)).unwrap()).collect();
+        assert!(structures.iter().all(Structure::parses), "{patterns}");
+        let paths = files.iter().filter_map(|path| path.to_str());
+        for path in paths.filter(|path| Language::for_path(path).is_some_and(|own| own.name == name)).take(300) {
+            let source = Source::new(path, decode(&Disk.read(Path::new(path)).unwrap()).into_owned());
+            if source.tree().is_none_or(|tree| tree.root_node().has_error()) {
+                continue;
+            }
+            for (structure, pattern) in structures.iter().zip(patterns.split('|')) {
+                let [whole, windowed] =
+                    [structure.find_in_whole(&source), structure.find(&source, &(0..source.code().len()), usize::MAX)]
+                        .map(|ranges| {
+                            ranges.iter().map(|range| range.start).collect::<std::collections::BTreeSet<_>>()
+                        });
+                compared += whole.len();
+                unequal.extend(whole.symmetric_difference(&windowed).map(|at| {
+                    format!("{path}:{} {pattern} (in the whole: {})", source.position(*at).line, whole.contains(at))
+                }));
+            }
+        }
+    }
+    println!("{compared} matches, {} unequal", unequal.len());
+    assert!(compared > 0 && unequal.is_empty(), "{unequal:#?}");
+}

@@ -1,6 +1,6 @@
 //! The commands for Python handlers.
 
-use super::daemon;
+use super::{daemon, has_pytest};
 use crate::sandbox::Sandbox;
 
 const EXAMPLE: &str = ".claude/project-handlers/pre_tool_use/example_handler.py";
@@ -14,8 +14,7 @@ fn the_scaffold_passes_as_it_stands() {
     let (code, output) = daemon(&sandbox, &["validate-project-handlers"]);
     assert!(code == 0 && output.contains("example-handler") && output.contains("2 acceptance tests"), "{output}");
     let (code, output) = daemon(&sandbox, &["test-project-handlers"]);
-    let has_pytest = sandbox.run("sh", &["-c", "command -v pytest || python3 -c 'import pytest'"]).status.success();
-    let expected = if has_pytest { (0, "3 passed in") } else { (1, "need pytest") };
+    let expected = if has_pytest(&sandbox) { (0, "3 passed in") } else { (1, "need pytest") };
     assert!(code == expected.0 && output.contains(expected.1) && output.contains("2 passed, 0 failed"), "{output}");
     let untracked = String::from_utf8(sandbox.run("git", &["status", "--short", "-uall"]).stdout).unwrap();
     assert_eq!(untracked.lines().count(), 4, "{untracked}");

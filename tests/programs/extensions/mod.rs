@@ -1,6 +1,7 @@
 //! A project's own rules and handlers.
 
 mod commands;
+mod guide;
 mod python;
 mod rules;
 
@@ -16,4 +17,8 @@ fn bash(sandbox: &Sandbox, command: &str) -> Value {
 fn daemon(sandbox: &Sandbox, arguments: &[&str]) -> (i32, String) {
     let output = sandbox.run("hooks-daemon", arguments);
     (output.status.code().unwrap(), String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned())
+}
+
+fn has_pytest(sandbox: &Sandbox) -> bool {
+    sandbox.run("sh", &["-c", "command -v pytest || python3 -c 'import pytest'"]).status.success()
 }
