@@ -30,6 +30,9 @@ fn acceptance_tests_and_validation_can_fail() {
     sandbox.write(EXAMPLE, source.replace("HookResult.deny", "HookResult.ask"));
     let (code, output) = daemon(&sandbox, &["test-project-handlers"]);
     assert!(code == 1 && output.contains("FAILED example-handler: production: expected deny, and got ask"), "{output}");
+    sandbox.write(EXAMPLE, source.replace("[\"deployed by CI\"]", "[\"deployed(?! by)\"]"));
+    let (code, output) = daemon(&sandbox, &["test-project-handlers"]);
+    assert!(code == 1 && output.contains("does not match"), "{output}");
     sandbox.write(EXAMPLE, source.replace("def handle(", "def handel("));
     let (code, output) = daemon(&sandbox, &["validate-project-handlers"]);
     assert!(code == 1 && output.contains("ExampleHandler does not define handle"), "{output}");

@@ -80,6 +80,14 @@ fn a_code_rule_judges_what_is_added_in_the_hook_and_in_qa_scan() {
 }
 
 #[test]
+fn a_text_rule_leaves_its_own_definition_alone() {
+    let sandbox = with_rules("- {name: a, message: x, text: TODO}\n");
+    let grown = sandbox.read(".claude/hooks-daemon.yaml") + "- {name: b, message: x, text: TODO later}\n";
+    assert_eq!(sandbox.handle(&sandbox.write_call(".claude/hooks-daemon.yaml", &grown)).decision(), "pass");
+    assert_eq!(sandbox.handle(&bash(&sandbox, "echo TODO >> notes.txt")).decision(), "deny");
+}
+
+#[test]
 fn field_rules_judge_prompts_tools_and_stops() {
     let sandbox = with_rules(
         "- {name: hint, mode: context, message: See RELEASING., fields: {prompt: '(?i)release'}}\n\

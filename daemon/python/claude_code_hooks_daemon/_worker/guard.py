@@ -1,6 +1,7 @@
 """Runs a project's code so that whatever goes wrong comes back with a file and a line."""
 
 import signal
+import time
 import traceback
 from collections.abc import Callable
 from pathlib import Path
@@ -10,7 +11,7 @@ from typing import Any, ParamSpec, TypeVar
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
-# A handler that swallows the interruption is interrupted again.
+# A handler that began late, or that swallows the interruption, is looked at again.
 REPEAT_SECONDS = 0.1
 
 
@@ -27,11 +28,17 @@ class Guard:
     def __init__(self, is_project_file: Callable[[str], bool]) -> None:
         self.seconds = 0.0
         self.is_armed = False
+        self._began = 0.0
         self._is_project_file = is_project_file
         signal.signal(signal.SIGALRM, self._interrupt)
 
+    def wake(self, seconds: float) -> None:
+        """Gives each call until `rest` this long. One timer serves them all, because setting it is a system call."""
+        self.seconds = seconds
+        signal.setitimer(signal.ITIMER_REAL, seconds, REPEAT_SECONDS)
+
     def call(self, work: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
-        signal.setitimer(signal.ITIMER_REAL, self.seconds, REPEAT_SECONDS)
+        self._began = time.monotonic()
         try:
             try:
                 self.is_armed = True
@@ -49,7 +56,7 @@ class Guard:
         signal.setitimer(signal.ITIMER_REAL, 0)
 
     def _interrupt(self, _signal: int, _frame: FrameType | None) -> None:
-        if self.is_armed:
+        if self.is_armed and time.monotonic() - self._began >= self.seconds:
             raise Overrun
 
     def _fault(self, error: BaseException) -> Fault:

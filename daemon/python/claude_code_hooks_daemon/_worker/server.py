@@ -3,6 +3,7 @@
 import faulthandler
 import io
 import os
+import re
 import sys
 import threading
 import time
@@ -32,20 +33,21 @@ class Worker:
         action.live_sources.append(self._facts_of)
 
     def serve(self) -> None:
-        requests = {"load": self._load, "plan": self._plan, "run": self._run, "tests": self._tests}
+        requests = {"load": self._load, "plan": self._plan, "run": self._run, "tests": self._tests, "search": _search}
         while True:
             request = self._channel.receive()
             self._catch_up(request)
+            self._guard.wake(request["seconds"])
             try:
                 reply = requests[request["do"]](request)
             except Fault as fault:
                 reply = {"fault": fault.report}
             self._guard.rest()
+            self._channel.mark(0)
             self._channel.send({"done": reply, "helpers": self._loader.new_helpers()})
 
     def _catch_up(self, request: Message) -> None:
         """Takes in what has changed around the handlers since the last request."""
-        self._guard.seconds = request["seconds"]
         os.chdir(self._root)
         if "environment" in request:
             os.environ.clear()
@@ -132,6 +134,14 @@ class Worker:
             self._guard.is_armed = True
         facts: Message = _copy(self._facts)
         return facts
+
+
+def _search(request: Message) -> Message:
+    """An acceptance test's patterns are in Python's own syntax."""
+    try:
+        return {"missed": [pattern for pattern in request["patterns"] if not re.search(pattern, request["text"])]}
+    except re.error as error:
+        raise Fault(f"{error.pattern!r} is not a regular expression: {error}") from error
 
 
 def _copy(value: Any) -> Any:

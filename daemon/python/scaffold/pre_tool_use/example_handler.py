@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from claude_code_hooks_daemon.core import AcceptanceTest, Decision, Handler, HookResult, get_commands
+from claude_code_hooks_daemon.core import AcceptanceTest, Decision, Handler, HookResult
+from claude_code_hooks_daemon.core.utils import get_commands
 
 
 class ExampleHandler(Handler):

@@ -7,7 +7,6 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use anyhow::{Context, bail};
-use regex::Regex;
 use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
@@ -180,7 +179,8 @@ impl<'a> Workbench<'a> {
         if !matches!(kind, EventKind::PreToolUse | EventKind::PermissionRequest) {
             pipeline.entries.clear();
         }
-        let verdict = self.with_call(&self.event(kind, test), &pipeline, |call| pipeline.run(call));
+        let event = self.event(kind, test);
+        let verdict = self.with_call(&event, &pipeline, |call| pipeline.run(call));
         let text = all_text(&verdict);
         let decision = match verdict.decision() {
             Some(Decision::Deny) => "deny",
@@ -197,12 +197,15 @@ impl<'a> Workbench<'a> {
         if decision != "allow" && verdict.objections.iter().all(|objection| objection.handler != handler.about.name) {
             return Err(format!("only another handler objects: {text:?}"));
         }
-        for pattern in &test.patterns {
-            if !Regex::new(pattern).map_err(|_| format!("{pattern:?} is not a regular expression"))?.is_match(&text) {
-                return Err(format!("{pattern:?} does not match {text:?}"));
-            }
+        let deadline = Instant::now() + pipeline.python.patience();
+        let request = json!({"do": "search", "patterns": test.patterns, "text": text});
+        let searched = self.with_call(&event, &pipeline, |call| {
+            self.project.python.with_runner(deadline, |runner| runner.request(call, request, deadline))
+        });
+        match searched.ok_or("Python is busy")?.map_err(|fault| fault.cause)?["missed"].get(0) {
+            Some(pattern) => Err(format!("{pattern} does not match {text:?}")),
+            None => Ok(()),
         }
-        Ok(())
     }
 
     fn event(&self, kind: EventKind, test: &AcceptanceTest) -> Event {

@@ -89,7 +89,7 @@ impl Runner {
                 outcomes.extend((from..plan.handlers.len()).map(|index| (index, unreached())));
                 break;
             };
-            worker.reset_progress(from);
+            worker.bound_log();
             let Err(fault) = self.run_from(call, from, deadline, &mut outcomes) else { break };
             let culprit =
                 self.worker.as_ref().map_or(from, Worker::running_handler).clamp(from, plan.handlers.len() - 1);

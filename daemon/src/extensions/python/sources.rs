@@ -129,7 +129,7 @@ impl Sources {
         let of_event = |(own, path): &(EventKind, PathBuf)| (*own == event).then(|| path.clone());
         let mut paths: Vec<_> =
             self.sections.iter().filter_map(of_event).flat_map(|path| handler_files(&path)).collect();
-        paths.sort();
+        paths.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
         let plugins: Vec<_> = self.plugins.iter().filter_map(of_event).filter(|path| !paths.contains(path)).collect();
         let all = paths.into_iter().map(|path| (path, false)).chain(plugins.into_iter().map(|path| (path, true)));
         all.map(|(path, is_plugin)| File { stamp: Stamp::of(&path), path, is_plugin }).collect()

@@ -180,9 +180,7 @@ impl Worker {
         u32::from_le_bytes(index) as usize
     }
 
-    /// Must come before each run, so that a death before the first handler is not laid on another.
-    pub fn reset_progress(&self, index: usize) {
-        _ = self.progress.write_at(&(index as u32).to_le_bytes(), 0);
+    pub fn bound_log(&self) {
         if self.log.metadata().is_ok_and(|log| log.len() > MAX_LOG_BYTES) {
             _ = self.log.set_len(0);
         }

@@ -12,6 +12,7 @@ use crate::action::{FILE_CHANGES, SHELL_COMMANDS};
 use crate::config::Words;
 use crate::event::{Event, EventKind};
 use crate::handler::{Call, Handler, Subscription};
+use crate::locate::CONFIG_FILE;
 use crate::verdict::Verdict;
 
 pub(super) const READS: &[Subscription] = &[
@@ -114,9 +115,11 @@ impl Matcher {
         if is_about_content && rule.mode == RuleMode::Approve {
             return Err("`code` and `text` cannot approve".to_owned());
         }
+        // The config spells out the very text that its rules look for.
+        let own_config = rule.text.as_ref().map(|_| format!("**/{CONFIG_FILE}"));
         let files = Files {
             paths: rule.paths.as_ref().map(|paths| Paths::new(some("paths", paths)?)).transpose()?,
-            exclude: Paths::new(rule.exclude.as_slice())?,
+            exclude: Paths::new(&[rule.exclude.as_slice(), own_config.as_slice()].concat())?,
             languages: languages(rule.languages.as_slice())?,
             skips_tests: rule.skip_tests,
         };
