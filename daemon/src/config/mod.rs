@@ -1,6 +1,9 @@
 //! `.claude/hooks-daemon.yaml`: reading it, laying it over the user's, and saying what is wrong with it.
 
+pub mod edit;
 mod legacy;
+pub mod manual;
+pub mod schema;
 mod sections;
 mod setup;
 mod validate;
@@ -14,7 +17,7 @@ use serde_json::{Map, Value, json};
 use crate::event::EventKind;
 pub use sections::{Daemon, LogLevel, Nitpick, Plans, SessionMode, Trigger, Words};
 pub use setup::Setup;
-pub use validate::{section, unknown_key};
+pub use validate::{nearest, section, unknown_key};
 
 /// The settings in force. Each handler reads its own through a [`Setup`].
 #[derive(Clone, Debug)]
@@ -70,6 +73,10 @@ impl Config {
         let wanted = self.tags(event, "enable_tags");
         (wanted.is_empty() || wanted.into_iter().any(selects))
             && !self.tags(event, "disable_tags").into_iter().any(carries)
+    }
+
+    pub fn has_tags(&self, event: EventKind) -> bool {
+        validate::TAG_KEYS.iter().any(|key| !self.tags(event, key).is_empty())
     }
 
     /// A tag list may stand directly under `handlers`, and in an event's section.

@@ -7,6 +7,7 @@ use serde_json::{Map, Value};
 
 use super::{Config, unknown_key, validate, words};
 use crate::event::EventKind;
+use crate::handlers::house::RUN_COMMAND;
 use crate::registry::Meta;
 
 const SHARED_KEYS: &[&str] = &["enabled", "priority", "mode", "exclude", "languages"];
@@ -36,6 +37,10 @@ impl<'a> Setup<'a> {
         let mentions: Vec<_> = meta.events.iter().filter_map(|on| mention(on.event)).collect();
         let mut settings: Map<String, Value> = mentions.iter().flat_map(|(_, settings)| (*settings).clone()).collect();
         settings.retain(|_, value| !value.is_null());
+        // Its sections are separate lists, so one that is off leaves the others on.
+        if meta.name == RUN_COMMAND.name && mentions.iter().any(|(_, own)| own.get("enabled") != Some(&false.into())) {
+            settings.retain(|key, value| key != "enabled" || *value != false);
+        }
         let schema = settings.keys().any(|key| key != "enabled" && key != "priority").then(meta.options);
         let own_keys = schema.as_ref().map(validate::property_names).unwrap_or_default();
         let home = meta.events.first().map_or(EventKind::PreToolUse, |on| on.event);
@@ -65,7 +70,10 @@ impl<'a> Setup<'a> {
     /// Naming a handler switches it on, and saying `enabled` puts it beyond the tags.
     pub fn is_enabled(&self) -> bool {
         let kind = if self.meta.level == Level::Warn { "non-terminal" } else { "terminal" };
-        let passes_tags = || self.config.admits(self.event, &[self.meta.tags, &[kind]].concat());
+        let passes_tags = || {
+            crate::install::is_dormant(self.meta.name)
+                || self.config.admits(self.event, &[self.meta.tags, &[kind]].concat())
+        };
         self.enabled.unwrap_or_else(|| (self.meta.is_on_by_default || self.is_named) && passes_tags())
     }
 

@@ -95,9 +95,14 @@ fn keys<'a>(path: &str, mapping: &'a Value, problems: &mut Vec<String>) -> Vec<&
 
 /// Says that `path` + `key` is unknown, and suggests the nearest of `known`.
 pub fn unknown_key<'a>(path: &str, key: &str, known: impl Iterator<Item = &'a str>) -> String {
-    let scored = known.map(|name| (strsim::normalized_damerau_levenshtein(&key.to_lowercase(), name), name));
-    match scored.filter(|(score, _)| *score >= 0.6).max_by(|a, b| a.0.total_cmp(&b.0)) {
-        Some((_, nearest)) => format!("unknown key `{path}{key}` (did you mean `{nearest}`?)"),
+    match nearest(key, known) {
+        Some(nearest) => format!("unknown key `{path}{key}` (did you mean `{nearest}`?)"),
         None => format!("unknown key `{path}{key}`"),
     }
+}
+
+/// The name that `word` is most likely a misspelling of.
+pub fn nearest<'a>(word: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+    let scored = known.map(|name| (strsim::normalized_damerau_levenshtein(&word.to_lowercase(), name), name));
+    scored.filter(|(score, _)| *score >= 0.6).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, name)| name)
 }

@@ -1,5 +1,6 @@
 //! `install` and `uninstall`: registering the forwarder with the client.
 
+mod python;
 mod settings;
 
 use std::io::Write;
@@ -11,12 +12,16 @@ use anyhow::{Context, bail, ensure};
 use hooks_analyzer::git;
 use serde_json::json;
 
-use crate::control;
+use crate::config::{manual, schema};
+use crate::event::EventKind;
 use crate::handler::Subscription;
+use crate::handlers::house;
+use crate::locate::CONFIG_FILE;
 use crate::pipeline::Pipeline;
 use crate::project::Project;
 use crate::registry;
 use crate::wire::Caller;
+use crate::{control, files};
 use settings::{FORWARDER, Settings};
 
 /// Teammates and worktrees get this one.
@@ -25,12 +30,27 @@ const SHARED_SETTINGS: &str = ".claude/settings.json";
 const LOCAL_SETTINGS: &str = ".claude/settings.local.json";
 
 pub(crate) fn install(project: &Project, out: &mut dyn Write) -> anyhow::Result<()> {
+    let root = &project.root;
+    let mut settings = read_settings(root)?;
+    if root.join(CONFIG_FILE).symlink_metadata().is_err() {
+        files::replace(&root.join(CONFIG_FILE), manual::STARTER.as_bytes())?;
+        writeln!(out, "Wrote {CONFIG_FILE}, with its schema beside it.")?;
+    }
     let pipeline = project.pipeline(&Caller::this_process());
-    let subscriptions = settings::combine(pipeline.subscriptions());
-    let [mut shared, mut local] = read_settings(&project.root)?;
-    shared.register(&subscriptions, true);
-    local.register(&subscriptions, false);
-    for settings in [&shared, &local] {
+    write_schema(&pipeline)?;
+    let is_switch = python::is_registered(root, &settings);
+    if is_switch {
+        let mut record = python::Record::read(root)?;
+        settings.iter_mut().for_each(|settings| record.take_from(settings));
+        record.save(root)?;
+        writeln!(
+            out,
+            "Found the Python daemon. Its entries in the settings are replaced, and `hooks-daemon uninstall` puts"
+        )?;
+        writeln!(out, "them back. Your config, your project handlers and its own files stay as they are.")?;
+    }
+    register(&mut settings, &pipeline, out)?;
+    for settings in &settings {
         let state = if settings.save()? { "Registered in" } else { "Already registered in" };
         writeln!(out, "{state} {}", settings.path.display())?;
     }
@@ -39,6 +59,10 @@ pub(crate) fn install(project: &Project, out: &mut dyn Write) -> anyhow::Result<
     }
     for problem in &pipeline.problems {
         writeln!(out, "Config: {problem}")?;
+    }
+    if is_switch {
+        python::report_differences(&pipeline, out)?;
+        writeln!(out)?;
     }
     let on_path = forwarder_on_path();
     let beside_us = std::env::current_exe()?.with_file_name(FORWARDER);
@@ -51,36 +75,123 @@ pub(crate) fn install(project: &Project, out: &mut dyn Write) -> anyhow::Result<
         writeln!(out, "Add this line to your shell's profile, and start the client from a new terminal:")?;
         return Ok(writeln!(out, "  export PATH={directory}:\"$PATH\"")?);
     }
-    if let Some(settings) = [&shared, &local].into_iter().find(|settings| settings.disables_hooks()) {
+    if let Some(settings) = settings.iter().find(|settings| settings.disables_hooks()) {
         let path = settings.path.display();
         return Ok(writeln!(out, "\nNothing is guarded yet: remove `disableAllHooks` from {path}.")?);
     }
+    let entries = pipeline.entries.iter().filter(|entry| !is_dormant(&entry.name));
+    if is_switch {
+        return Ok(writeln!(out, "{} handlers are in force. `hooks-daemon handlers` lists them.", entries.count())?);
+    }
     writeln!(out, "\nNow guarded:")?;
-    for entry in &pipeline.entries {
+    for entry in entries {
         writeln!(out, "  {:<24} {}", entry.name, registry::find(&entry.name).map_or("", |meta| meta.summary))?;
+    }
+    Ok(writeln!(out, "\n`hooks-daemon enable` lists the recipes that you can add.")?)
+}
+
+pub(crate) fn uninstall(project: &Project, out: &mut dyn Write) -> anyhow::Result<()> {
+    let root = &project.root;
+    let record = python::Record::read(root)?;
+    for mut settings in read_settings(root)? {
+        record.restore_to(&mut settings);
+        settings.register(&[], false);
+        settings.set_status_line(false);
+        let state = if settings.save()? { "Removed from" } else { "Not registered in" };
+        writeln!(out, "{state} {}", settings.path.display())?;
+    }
+    if python::Record::discard(root) {
+        writeln!(out, "The Python daemon's entries are back in the settings.")?;
+    }
+    control::stop(root)?;
+    match std::fs::read_to_string(root.join(CONFIG_FILE)) {
+        Ok(text) if text == manual::STARTER => {
+            std::fs::remove_file(root.join(CONFIG_FILE))?;
+            _ = std::fs::remove_file(root.join(manual::SCHEMA_FILE));
+            // It fails unless the directory is empty.
+            _ = std::fs::remove_dir(root.join(".claude"));
+        }
+        Ok(_) => writeln!(out, "Kept {CONFIG_FILE}.")?,
+        Err(_) => {}
     }
     Ok(())
 }
 
-pub(crate) fn uninstall(project: &Project, out: &mut dyn Write) -> anyhow::Result<()> {
-    for mut settings in read_settings(&project.root)? {
-        settings.register(&[], false);
-        let state = if settings.save()? { "Removed from" } else { "Not registered in" };
-        writeln!(out, "{state} {}", settings.path.display())?;
+/// After a change of config. Returns false if the project has no installation to bring up to date.
+pub(crate) fn refresh(pipeline: &Pipeline, out: &mut dyn Write) -> anyhow::Result<bool> {
+    let mut settings = read_settings(&pipeline.config.root)?;
+    if settings.iter().all(|settings| settings.registered().is_empty()) {
+        return Ok(false);
     }
-    control::stop(&project.root)?;
+    register(&mut settings, pipeline, out)?;
+    for settings in &settings {
+        if settings.save()? {
+            writeln!(out, "Updated the events in .claude/{}.", settings.name())?;
+        }
+    }
+    Ok(true)
+}
+
+fn register([shared, local]: &mut [Settings; 2], pipeline: &Pipeline, out: &mut dyn Write) -> anyhow::Result<()> {
+    let subscriptions = settings::needed_by(pipeline);
+    shared.register(&subscriptions, true);
+    local.register(&subscriptions, false);
+    let has_parts = pipeline.subscriptions().any(|on| on.event == EventKind::StatusLine);
+    shared.set_status_line(has_parts);
+    if has_parts && !shared.shows_our_status_line() {
+        writeln!(out, "Kept your statusLine. To show this one, make `{FORWARDER}` its command.")?;
+    }
     Ok(())
+}
+
+/// Writes the schema if the config points editors to it.
+pub(crate) fn write_schema(pipeline: &Pipeline) -> anyhow::Result<()> {
+    let root = &pipeline.config.root;
+    let name = manual::SCHEMA_FILE.trim_start_matches(".claude/");
+    if std::fs::read_to_string(root.join(CONFIG_FILE)).is_ok_and(|text| text.contains(&format!("$schema=./{name}"))) {
+        files::replace(&root.join(manual::SCHEMA_FILE), format!("{}\n", schema::of_project(pipeline)).as_bytes())?;
+    }
+    Ok(())
+}
+
+/// Whether the handler only carries out a mode, and so is not worth listing as in force.
+pub(crate) fn is_dormant(name: &str) -> bool {
+    name == house::UNATTENDED_MODE.name
 }
 
 /// Tells the user to install again if the config now needs more than the settings send.
 pub(crate) fn missing_registration(root: &Path, pipeline: &Pipeline) -> Option<String> {
     let registered: Vec<Subscription> = read_settings(root).ok()?.iter().flat_map(Settings::registered).collect();
     let sent = settings::combine(registered.iter());
-    let widened = settings::combine(registered.iter().chain(pipeline.subscriptions()));
+    let widened = settings::combine(registered.iter().chain(&settings::needed_by(pipeline)));
     let missing: Vec<String> = widened.iter().filter(|on| !sent.contains(on)).map(|on| on.event.to_string()).collect();
     (!registered.is_empty() && !missing.is_empty()).then(|| {
         format!("it needs more of {} than is registered, so run `hooks-daemon install` again", missing.join(", "))
     })
+}
+
+/// What is wrong with our entries in the project's settings. The user's other hooks are their own affair.
+pub(crate) fn registration_faults(root: &Path, pipeline: &Pipeline) -> Vec<String> {
+    let settings = match read_settings(root) {
+        Ok(settings) => settings,
+        Err(error) => return vec![format!("The client ignores a broken settings file: {error:#}.")],
+    };
+    let mut faults =
+        Vec::from_iter(missing_registration(root, pipeline).map(|fault| format!("hooks-daemon: {fault}.")));
+    let mut add = |fault: String| faults.push(format!("{fault}. `hooks-daemon install` puts that right."));
+    if settings.iter().all(|settings| settings.registered().is_empty()) {
+        add("This project's settings send no event to hooks-daemon".to_owned());
+    }
+    if python::is_registered(root, &settings) {
+        add("The settings still run the Python daemon".to_owned());
+    }
+    for settings in &settings {
+        let events: Vec<_> = settings.registered().into_iter().map(|on| on.event).collect();
+        for twice in events.chunk_by(PartialEq::eq).filter(|same| same.len() > 1) {
+            add(format!("{} registers hooks-daemon more than once for {}", settings.name(), twice[0]));
+        }
+    }
+    faults
 }
 
 /// Both are read before either is written, so that a broken one leaves no half-done install.

@@ -11,8 +11,11 @@ use serde_json::{Map, Value, json};
 use crate::event::EventKind;
 use crate::files;
 use crate::handler::Subscription;
+use crate::pipeline::Pipeline;
 
 pub(super) const FORWARDER: &str = "hooks-forward";
+/// A day. The client's timers overflow on much more.
+const MAX_SECONDS: u64 = 86_400;
 
 /// For a teammate who has the shared settings but not the programs. The client would go on without a word.
 const MISSING_PROGRAM_CHECK: &str = concat!(
@@ -26,7 +29,19 @@ const MISSING_PROGRAM_CHECK: &str = concat!(
 pub(super) struct Settings {
     pub path: PathBuf,
     original: Value,
-    document: Value,
+    pub document: Value,
+}
+
+/// What a pipeline needs registered. Its handlers run one after another, so the time that slow ones ask for adds up.
+pub(super) fn needed_by(pipeline: &Pipeline) -> Vec<Subscription> {
+    let mut needed = combine(pipeline.subscriptions());
+    for total in &mut needed {
+        let usual = Subscription::to(total.event).seconds;
+        let extra =
+            pipeline.subscriptions().filter(|on| on.event == total.event).map(|on| on.seconds.saturating_sub(usual));
+        total.seconds = extra.fold(usual, u64::saturating_add).min(MAX_SECONDS);
+    }
+    needed
 }
 
 /// One subscription for each event, wide enough for all of `subscriptions`.
@@ -65,6 +80,23 @@ impl Settings {
         }
         let document = Value::Object(document);
         Ok(Self { path: path.to_owned(), original: document.clone(), document })
+    }
+
+    pub fn name(&self) -> String {
+        self.path.file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    pub fn shows_our_status_line(&self) -> bool {
+        is_forwarder(&self.document["statusLine"])
+    }
+
+    /// Someone else's status line is never replaced.
+    pub fn set_status_line(&mut self, is_wanted: bool) {
+        if is_wanted && self.document["statusLine"].is_null() {
+            self.document["statusLine"] = json!({"type": "command", "command": FORWARDER});
+        } else if !is_wanted && self.shows_our_status_line() {
+            self.document.as_object_mut().map(|document| document.shift_remove("statusLine"));
+        }
     }
 
     pub fn disables_hooks(&self) -> bool {

@@ -1,0 +1,5 @@
+//! Rules for Markdown: what it says, where it goes, and the numbered plans.
+
+pub mod content;
+pub mod placement;
+pub mod plans;
