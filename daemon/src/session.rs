@@ -5,8 +5,10 @@ use std::hash::BuildHasher;
 use std::io::{self, Write};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
-use hooks_analyzer::Content;
+use hooks_analyzer::safety::{moves, secrets};
+use hooks_analyzer::{Change, Content};
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -16,6 +18,8 @@ use crate::files;
 use crate::locate::stable_hash;
 
 const JOURNAL: &str = "journal";
+const TEXTS: &str = "texts";
+const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
 pub struct Session {
     directory: PathBuf,
@@ -29,6 +33,17 @@ pub struct Step {
     pub path: PathBuf,
     /// The [`version`] before and after. `None` for a read, or a write of unknown content.
     pub versions: Option<(u64, u64)>,
+    /// The code that a change took out, which may turn up in another file.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub removed: Option<String>,
+}
+
+impl From<&Change<'_>> for Step {
+    fn from(change: &Change) -> Self {
+        let of = |content: &Content| version(content.source().map(|source| source.text()));
+        let versions = (!matches!(change.after, Content::Unknown)).then(|| (of(change.before()), of(&change.after)));
+        Self { path: change.place.path.clone(), versions, removed: moves::removed_code(change).map(secrets::conceal) }
+    }
 }
 
 /// Names the text of a file, or its absence.
@@ -68,6 +83,41 @@ impl Session {
         files::replace_private(&self.directory.join(name), &serde_json::to_vec(value)?)
     }
 
+    /// Keeps a text, with its secrets concealed, and gives its [`version`].
+    pub(crate) fn keep_text(&self, text: &str) -> io::Result<u64> {
+        let id = version(Some(text));
+        let path = self.directory.join(format!("{TEXTS}/{id}"));
+        if !path.exists() {
+            files::replace_private(&path, secrets::conceal(text).as_bytes())?;
+        }
+        Ok(id)
+    }
+
+    /// A kept text. The secrets that `later` still holds are put back.
+    pub(crate) fn kept_text(&self, id: u64, later: &str) -> Option<String> {
+        fs::read_to_string(self.directory.join(format!("{TEXTS}/{id}"))).ok().map(|text| secrets::reveal(text, later))
+    }
+
+    pub(crate) fn drop_texts_except(&self, wanted: &FxHashSet<u64>) {
+        for entry in fs::read_dir(self.directory.join(TEXTS)).into_iter().flatten().flatten() {
+            if entry.file_name().to_string_lossy().parse().is_ok_and(|id| !wanted.contains(&id)) {
+                _ = fs::remove_file(entry.path());
+            }
+        }
+    }
+
+    /// Removes the project's other sessions that have saved nothing for a long time.
+    fn drop_old_sessions(&self) {
+        for entry in
+            self.directory.parent().and_then(|parent| fs::read_dir(parent).ok()).into_iter().flatten().flatten()
+        {
+            let age = entry.metadata().ok().and_then(|metadata| metadata.modified().ok()?.elapsed().ok());
+            if age.is_some_and(|age| age > KEPT_FOR) && entry.path() != self.directory {
+                _ = fs::remove_dir_all(entry.path());
+            }
+        }
+    }
+
     pub fn journal(&self) -> Journal {
         let lines = fs::read_to_string(self.directory.join(JOURNAL)).unwrap_or_default();
         Journal(lines.lines().filter_map(|line| serde_json::from_str(line).ok()).collect())
@@ -75,14 +125,8 @@ impl Session {
 
     /// Adds what a tool call is about to read and change to the journal.
     pub(crate) fn note(&self, action: &Action) {
-        let of = |content: &Content| version(content.source().map(|source| source.text()));
-        let changes = action.changes().changes.iter().map(|change| Step {
-            path: change.place.path.clone(),
-            versions: (!matches!(change.after, Content::Unknown)).then(|| (of(change.before()), of(&change.after))),
-        });
-        self.record(
-            action.reads().iter().map(|place| Step { path: place.path.clone(), versions: None }).chain(changes),
-        );
+        let reads = action.reads().iter().map(|place| Step { path: place.path.clone(), versions: None, removed: None });
+        self.record(reads.chain(action.changes().changes.iter().map(Step::from)));
     }
 
     /// One append, so that it costs microseconds and writers do not mix. A lost step only makes the guards stricter.
@@ -91,7 +135,10 @@ impl Session {
             steps.filter_map(|step| serde_json::to_string(&step).ok()).map(|line| line + "\n").collect();
         if !lines.is_empty() {
             let open = || OpenOptions::new().append(true).create(true).mode(0o600).open(self.directory.join(JOURNAL));
-            let file = open().or_else(|_| files::create_private_directory(&self.directory).and_then(|()| open()));
+            let file = open().or_else(|_| {
+                self.drop_old_sessions();
+                files::create_private_directory(&self.directory).and_then(|()| open())
+            });
             _ = file.and_then(|mut file| file.write_all(lines.as_bytes()));
         }
     }

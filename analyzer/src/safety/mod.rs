@@ -1,6 +1,7 @@
 //! The file rules of the safety handlers, and what they know of file names.
 
 mod lock_files;
+pub mod moves;
 mod secret_files;
 pub mod secrets;
 

@@ -54,7 +54,9 @@ impl SecretFile {
         let is_store = || {
             let directory = format!("{path}/");
             STORE_PATHS.iter().any(|store| path.ends_with(store))
-                || (STORE_DIRECTORIES.iter().any(|store| directory.contains(store)) && !name.starts_with("known_hosts"))
+                || (STORE_DIRECTORIES.iter().any(|store| directory.contains(store))
+                    && !name.starts_with("known_hosts")
+                    && extension != "conf")
         };
         if name == ".env" || (name.starts_with(".env.") && !name.ends_with(".d.ts")) {
             Some(Self::Environment)

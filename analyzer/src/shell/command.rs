@@ -102,6 +102,11 @@ pub(super) fn program_name(word: &Word) -> &str {
     match name {
         "gsed" | "grm" | "gcp" | "gmv" | "gfind" | "gxargs" | "gchmod" | "ghead" | "gtail" | "gtimeout" | "gdd"
         | "gcat" | "gtee" | "genv" | "gshred" | "gmktemp" | "ggrep" | "gtar" => &name[1..],
+        // On macOS and Windows the case of a file name does not matter.
+        _ if name.starts_with(|first: char| first.is_ascii_uppercase()) => {
+            let mut guarded = "git rm find xargs sed dd chmod curl wget sudo sh bash cat".split(' ');
+            guarded.find(|known| known.eq_ignore_ascii_case(name)).unwrap_or(name)
+        }
         _ => name,
     }
 }

@@ -5,6 +5,9 @@ use std::sync::Arc;
 
 use super::word::{self, DOWNLOAD, OUTPUT};
 
+const MAX_EDITED_BYTES: usize = 4 << 20;
+const MAX_REPLACEMENTS: usize = 64;
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Content {
     pub(super) chunks: Vec<Chunk>,
@@ -16,6 +19,8 @@ pub enum Chunk {
     Text(Arc<str>),
     /// The content of a file at that moment.
     File(PathBuf),
+    /// The same after replacements: the old text, the new one, and how many times at most.
+    Edited(PathBuf, Arc<[(String, String, usize)]>),
     /// A program's output.
     Unknown(char),
 }
@@ -31,6 +36,14 @@ impl Content {
                 Chunk::Text(text) if text.trim().chars().all(word::is_marker) => return None,
                 Chunk::Text(text) => bytes.extend_from_slice(text.replace(word::is_marker, "value").as_bytes()),
                 Chunk::File(path) => bytes.extend(read(path)?),
+                Chunk::Edited(path, replacements) => {
+                    let mut text = String::from_utf8(read(path)?).ok()?;
+                    for (old, new, most) in replacements.iter() {
+                        let growth = text.matches(old.as_str()).take(*most).count() * new.len();
+                        text = (text.len() + growth < MAX_EDITED_BYTES).then(|| text.replacen(old, new, *most))?;
+                    }
+                    bytes.extend(text.into_bytes());
+                }
                 Chunk::Unknown(_) => return None,
             }
         }
@@ -49,6 +62,17 @@ impl Content {
         Self { chunks: vec![Chunk::Unknown(marker)] }
     }
 
+    /// A file's content with one more replacement.
+    pub(super) fn replaced(&self, old: &str, new: &str, most: usize) -> Option<Self> {
+        let (path, earlier) = match &self.chunks[..] {
+            [Chunk::File(path)] => (path, &[][..]),
+            [Chunk::Edited(path, earlier)] if earlier.len() < MAX_REPLACEMENTS => (path, &earlier[..]),
+            _ => return None,
+        };
+        let all = earlier.iter().cloned().chain([(old.to_owned(), new.to_owned(), most)]).collect();
+        (word::is_known(old) && word::is_known(new)).then(|| Self { chunks: vec![Chunk::Edited(path.clone(), all)] })
+    }
+
     pub(super) fn append(&mut self, other: Content) {
         self.chunks.extend(other.chunks);
     }
@@ -60,7 +84,7 @@ impl Content {
     pub(super) fn is_download(&self) -> bool {
         self.chunks.iter().any(|chunk| match chunk {
             Chunk::Text(text) => !word::is_known(text) && text.contains(DOWNLOAD),
-            Chunk::File(_) => false,
+            Chunk::File(_) | Chunk::Edited(..) => false,
             Chunk::Unknown(marker) => *marker == DOWNLOAD,
         })
     }
@@ -71,7 +95,7 @@ impl Content {
         for chunk in &self.chunks {
             match chunk {
                 Chunk::Text(text) => flat.push_str(text),
-                Chunk::File(_) => flat.extend([OUTPUT, '\n']),
+                Chunk::File(_) | Chunk::Edited(..) => flat.extend([OUTPUT, '\n']),
                 Chunk::Unknown(marker) => flat.extend([*marker, '\n']),
             }
         }

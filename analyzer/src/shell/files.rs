@@ -146,8 +146,8 @@ impl Walker {
             "openssl" => {
                 let shows_key =
                     command.subcommand().is_some_and(|name| listed("rsa ec pkey pkcs8 pkcs12 base64 enc", name));
-                let prints =
-                    !command.arguments().iter().any(|word| listed("-pubout -out -noout -check", word.as_str()));
+                let prints = command.arguments().iter().any(|word| word == "-text")
+                    || !command.arguments().iter().any(|word| listed("-pubout -out -noout -check", word.as_str()));
                 for pair in command.arguments().windows(2).filter(|pair| shows_key && prints && pair[0] == *"-in") {
                     self.read(&pair[1]);
                 }

@@ -81,6 +81,8 @@ struct Tokens {
     list: Vec<Token>,
     blocks: Vec<Block>,
     at_command: bool,
+    /// Where the last `coproc` was dropped from the list.
+    coproc: Option<usize>,
     apart: SourceSpan,
 }
 
@@ -223,7 +225,7 @@ impl Tokens {
     fn new() -> Self {
         let position = |index| Arc::new(SourcePosition { index, line: 1, column: 1 });
         let apart = SourceSpan { start: position(0), end: position(1) };
-        Self { list: Vec::new(), blocks: Vec::new(), at_command: true, apart }
+        Self { list: Vec::new(), blocks: Vec::new(), at_command: true, coproc: None, apart }
     }
 
     fn depth(&self) -> usize {
@@ -275,15 +277,20 @@ impl Tokens {
     }
 
     fn word(&mut self, mut word: String) {
+        if word == "{" && self.coproc.take().is_some_and(|at| at + 1 == self.list.len()) {
+            // The word before was the coprocess's name.
+            self.at_command = self.list.pop().is_some();
+        }
         let names_function = self.last() == "function";
         let at_command = std::mem::replace(&mut self.at_command, names_function);
         match (self.blocks.last(), word.as_str()) {
             (Some(Block::Test), "]]") | (Some(Block::CasePattern), "esac") => drop(self.blocks.pop()),
             (Some(Block::CaseSubject), "in") => self.become_block(Block::CasePattern),
             (Some(Block::Test | Block::CaseSubject | Block::CasePattern | Block::Array), _) => {}
+            (_, "--") if at_command && matches!(self.last(), "time" | "-p") => return self.at_command = true,
             (_, "-p") if self.last() == "time" => self.at_command = true,
             _ if !at_command => {}
-            (_, "coproc") => return self.at_command = true,
+            (_, "coproc") => return (self.coproc, self.at_command) = (Some(self.list.len()), true),
             (_, "[[") => {
                 self.blocks.push(Block::Test);
                 word = "test".to_owned();

@@ -3,7 +3,7 @@
 use super::word::listed;
 
 const GUARDED: &str =
-    "git rm find dd wipefs shred chmod sed gsed perl gawk curl wget sh bash zsh sudo pip pip3 hooks-daemon";
+    "git rm cat source find dd wipefs shred chmod sed gsed perl gawk curl wget sh bash zsh sudo pip pip3 hooks-daemon";
 
 /// Ignores all quoting, and keeps what follows the name of a guarded program. The result always parses.
 pub(super) fn guarded_commands(text: &str) -> String {

@@ -84,7 +84,7 @@ pub(super) fn git(subcommand: &str) -> Syntax<'static> {
         "clean" => "f|force n|dry-run i|interactive e|exclude= q|quiet",
         "checkout" => {
             "f|force b= B= orphan= t|track=? d|detach m|merge p|patch 2|ours 3|theirs conflict= pathspec-from-file= \
-             q|quiet overlay"
+             q|quiet overlay U|unified="
         }
         "switch" => "f|force discard-changes c|create= C|force-create= orphan= d|detach m|merge conflict= t|track=?",
         "restore" => {

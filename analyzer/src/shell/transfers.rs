@@ -6,7 +6,7 @@ use super::content::Content;
 use super::options::Options;
 use super::target::Target;
 use super::walk::Walker;
-use super::word::{DOWNLOAD, OUTPUT, Word};
+use super::word::{DOWNLOAD, OUTPUT, Word, listed};
 
 impl Walker {
     pub(super) fn transfers(&mut self, command: &Command) -> Option<Content> {
@@ -28,6 +28,19 @@ impl Walker {
                 for word in options.operands.iter().filter(|_| options.has_any("create append update")) {
                     self.access(Target::new(directory.path(), word), Effect::Read);
                 }
+                return None;
+            }
+            "aws" | "gsutil" | "gcloud" | "rclone" | "docker" | "podman" | "kubectl" | "gh" => {
+                let options = command.options();
+                let verb = options
+                    .operands
+                    .iter()
+                    .take(3)
+                    .position(|word| listed("cp copy sync upload gist", word.as_str()))?;
+                let files = &options.operands[verb + 1..];
+                // All but `gh` take the destination last.
+                let count = files.len().checked_sub(usize::from(command.program() != "gh"))?;
+                self.filter(files[..count].iter().copied(), false);
                 return None;
             }
             "zip" | "7z" => {

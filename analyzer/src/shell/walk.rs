@@ -71,7 +71,11 @@ impl From<Content> for Input {
 impl Walker {
     pub fn new(context: &Context, length: usize) -> Self {
         let text = |path: &Path| path.to_string_lossy().into_owned();
-        let inherited = [("HOME", context.home.map(text)), ("TMPDIR", Some(text(&context.temporary_directory())))];
+        let inherited = [
+            ("HOME", context.home.map(text)),
+            ("TMPDIR", Some(text(&context.temporary_directory()))),
+            ("SHELL", Some("sh".to_owned())),
+        ];
         let inherited =
             inherited.into_iter().filter_map(|(name, value)| Some((name.to_owned(), [value?.into()].into())));
         Self {

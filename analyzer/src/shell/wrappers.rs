@@ -12,7 +12,7 @@ const SUDO: &str = "u|user= g|group= h|host= p|prompt= C|close-from= D|chdir= R|
 const RUNNER: &str = "p|package|python= with= with-requirements= from= extra= group= directory= project= env-file= \
                       n|name= w|workspace= c|call= index-url= index=";
 const XARGS: &str = "I= J= i|replace=? n|max-args= L= l|max-lines=? P|max-procs= s|max-chars= d|delimiter= E= \
-                     e|eof=? a|arg-file= 0|null";
+                     e|eof=? a|arg-file= 0|null R= S= process-slot-var=";
 const PARALLEL: &str = "j|jobs= P|max-procs= n|max-args= N= I= S|sshlogin= a|arg-file= colsep= delay= timeout= halt= \
                         joblog= results= workdir= dry-run";
 const EXEC: &str = "e|env= env-file= u|user= w|workdir= index= c|container= n|namespace= detach-keys=";

@@ -63,14 +63,12 @@ impl Source {
                 log.push(path);
             } else if event.events().intersects(ReadFlags::CREATE | ReadFlags::MOVED_TO) {
                 appeared.entry(self.root.join(directory)).or_default().push(self.root.join(path));
-            } else {
-                if event.events().contains(ReadFlags::MOVED_FROM) {
-                    for (watch, _) in self.directories.extract_if(|_, watched| watched.starts_with(&path)) {
-                        // It fails only if the directory has been deleted since.
-                        inotify::remove_watch(&self.queue, watch).ok();
-                    }
+            } else if event.events().contains(ReadFlags::MOVED_FROM) {
+                for (watch, _) in self.directories.extract_if(|_, watched| watched.starts_with(&path)) {
+                    // It fails only if the directory has been deleted since.
+                    inotify::remove_watch(&self.queue, watch).ok();
                 }
-                log.push(path);
+                log.push(path.join(""));
             }
         }
         // A walk from the parent is what tells whether git ignores the new directory.

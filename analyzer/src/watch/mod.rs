@@ -33,8 +33,8 @@ pub struct Cursor {
 
 #[derive(Debug, PartialEq, Eq)]
 pub enum Changes {
-    /// What was created, written, moved or deleted: relative to the root, sorted, each once. A path that no longer
-    /// exists may have been a directory. Directories that git ignores, `.git` and nested checkouts are not watched, but
+    /// What was created, written, moved or deleted: relative to the root, sorted, each once. A path that ends in `/`
+    /// is a directory that was moved away. Directories that git ignores, `.git` and nested checkouts are not watched, but
     /// an ignored file in a watched directory is listed.
     Paths(Vec<PathBuf>),
     /// Anything may have changed: the cursor is new, events were lost, or there is no watcher.

@@ -1,1 +1,12 @@
-//! The safety guards.
+//! The safety handlers. The commands here are only text for the hook, unless a test says that it runs one.
+
+mod commands;
+mod guard;
+
+use serde_json::{Value, json};
+
+use crate::sandbox::Sandbox;
+
+fn bash(sandbox: &Sandbox, command: &str) -> Value {
+    sandbox.tool_call("Bash", json!({"command": command}))
+}

@@ -27,6 +27,19 @@ impl Evaluator<'_> {
         let argument = |index: usize| arguments.get(index).unwrap_or(&Value::Unknown);
         match (receiver, name) {
             (Some(Value::Writer(path)), _) => return self.writer_method(path, name, argument(0)),
+            (Some(Value::Reader(content)), "read") | (Some(Value::Read(content)), "toString" | "decode" | "encode") => {
+                return Value::Read(content.clone());
+            }
+            (Some(Value::Read(content)), "replace" | "replaceAll" | "sub" | "gsub") => {
+                let is_all = matches!(name, "replaceAll" | "gsub") || self.dialect == Dialect::Python;
+                let most = match arguments.get(2) {
+                    Some(Value::Name(count)) => count.parse().ok(),
+                    Some(_) => None,
+                    None => Some(if is_all { usize::MAX } else { 1 }),
+                };
+                let edited = most.and_then(|most| content.replaced(&argument(0).text(), &argument(1).text(), most));
+                return edited.map_or(Value::Unknown, Value::Read);
+            }
             (Some(Value::Text(text)), _) => return self.text_method(text, name, arguments),
             (_, "require" | "__import__") => return Value::Name(argument(0).text()),
             (_, "home" | "homedir") => return self.variable("HOME"),
@@ -82,7 +95,9 @@ impl Evaluator<'_> {
             "open" | "fopen" | "new" | "createWriteStream" => return self.open(name, arguments),
             "read" | "readlines" | "foreach" | "binread" | "file" if !is_certain => {}
             "read" | "readlines" | "foreach" | "binread" | "file" | "readFile" | "readTextFile"
-            | "createReadStream" | "file_get_contents" | "readfile" => drop(self.walker.read(&path.into())),
+            | "createReadStream" | "file_get_contents" | "readfile" => {
+                return Value::Read(self.walker.read(&path.into()));
+            }
             "write" if !is_certain => {}
             "write" | "binwrite" | "writeFile" | "writeTextFile" | "outputFile" | "file_put_contents"
             | "appendFile" => {
@@ -125,7 +140,7 @@ impl Evaluator<'_> {
             "joinpath" => return Value::Text(format!("{text}/{}", joined(arguments, "/"))),
             "split" => return Value::List(text.split_whitespace().map(|part| Value::Text(part.to_owned())).collect()),
             "open" => return self.open(name, &[&[Value::Text(text.to_owned())], arguments].concat()),
-            "read_text" | "read_bytes" => drop(self.walker.read(&text.into())),
+            "read_text" | "read_bytes" => return Value::Read(self.walker.read(&text.into())),
             "write_text" | "write_bytes" => self.walker.write(self.target(text), content(first), false),
             "unlink" => self.delete(text, false),
             "rename" => self.transfer(text, first, |from| Effect::Move { from }),
@@ -150,8 +165,7 @@ impl Evaluator<'_> {
             _ => return Value::Unknown,
         };
         if !mode.contains(['w', 'a', 'x', '+', '>']) {
-            self.walker.read(&path.into());
-            return Value::Unknown;
+            return Value::Reader(self.walker.read(&path.into()));
         }
         // Until a literal write is seen, anything may go into the file.
         self.opened.insert(path.to_owned(), self.walker.script.accesses.len());
@@ -219,7 +233,7 @@ impl Evaluator<'_> {
 }
 
 /// Text that is partly computed may hold a whole file, so it is not judged as shown.
-fn content(value: &Value) -> Content {
+pub(super) fn content(value: &Value) -> Content {
     match value {
         Value::Text(text) if !text.starts_with(word::is_marker) && !text.ends_with(word::is_marker) => {
             Content::text(text.as_str())
@@ -227,6 +241,7 @@ fn content(value: &Value) -> Content {
         Value::List(lines) if lines.iter().all(|line| matches!(line, Value::Text(_))) => {
             Content::text(joined(lines, ""))
         }
+        Value::Read(content) => content.clone(),
         _ => Content::unknown(OUTPUT),
     }
 }

@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::Dialect;
 use super::tokens::Token;
+use crate::shell::content::Content;
 use crate::shell::walk::{Input, STEP, Walker};
 use crate::shell::word::UNKNOWN;
 
@@ -19,6 +20,10 @@ pub(super) enum Value {
     Name(String),
     /// `name=value` or `name: value` among arguments.
     Keyword(String, Box<Value>),
+    /// A file open for reading.
+    Reader(Content),
+    /// Text that comes from a file.
+    Read(Content),
     /// A file open for writing.
     Writer(String),
     Unknown,
@@ -34,6 +39,7 @@ impl Value {
             Self::Text(text) | Self::Name(text) | Self::Writer(text) => STEP + text.len(),
             Self::List(items) => STEP + items.iter().map(Self::size).sum::<usize>(),
             Self::Keyword(_, value) => STEP + value.size(),
+            Self::Reader(content) | Self::Read(content) => content.size(),
             Self::Unknown => 0,
         }
     }
@@ -73,6 +79,9 @@ impl<'a> Evaluator<'a> {
             [Token::Name(name), Token::Mark('='), next, ..] if !matches!(next, Token::Mark('=' | '>' | '~')) => {
                 self.skip(2);
                 let value = self.expression();
+                let is_whole =
+                    self.tokens.first().is_none_or(|next| matches!(next, Token::Mark('\n' | ';' | ',' | ')' | '}')));
+                let value = if is_whole { value } else { Value::Unknown };
                 if self.depth == 0 || self.dialect != Dialect::Python {
                     self.variables.insert(name, value.clone());
                 }
@@ -118,6 +127,11 @@ impl<'a> Evaluator<'a> {
             self.skip(usize::from(matches!(self.tokens[0], Token::Mark(_))));
             value = match (value, self.operand()) {
                 (Value::Text(left), _) if separator == "%" => Value::Text(left.replace("%s", &UNKNOWN.to_string())),
+                (left @ Value::Read(_), right) | (left, right @ Value::Read(_)) if separator.is_empty() => {
+                    let mut joined = super::calls::content(&left);
+                    joined.append(super::calls::content(&right));
+                    if self.walker.spend(joined.size()) { Value::Read(joined) } else { Value::Unknown }
+                }
                 (Value::Text(left), right) => Value::Text(left + separator + &right.text()),
                 (_, Value::Text(right)) => Value::Text(format!("{UNKNOWN}{separator}{right}")),
                 _ => Value::Unknown,

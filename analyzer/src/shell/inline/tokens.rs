@@ -36,8 +36,11 @@ pub(super) fn split(dialect: Dialect, code: &str) -> Vec<Token<'_>> {
             let (token, end) = string(dialect, rest, prefix);
             tokens.push(token);
             length = end;
-        } else if first == '/' && dialect != Dialect::Python && expects_operand(tokens.last()) {
+        } else if first == '/' && dialect != Dialect::Python && expects_operand(dialect, tokens.last()) {
             length = closing(&rest[1..], "/").map_or(rest.len(), |end| end + 2);
+            if matches!(tokens.last(), Some(Token::Name("s" | "tr" | "y"))) {
+                length = closing(&rest[length..], "/").map_or(rest.len(), |end| length + end + 1);
+            }
             tokens.push(Token::Name("pattern"));
         } else if is_name_part(first) {
             length = rest.find(|character| !is_name_part(character)).unwrap_or(rest.len());
@@ -60,8 +63,14 @@ fn is_name_part(character: char) -> bool {
 }
 
 /// Whether a slash here starts a regular expression.
-fn expects_operand(previous: Option<&Token>) -> bool {
-    previous.is_none_or(|token| matches!(token, Token::Mark(mark) if !matches!(mark, ')' | ']')))
+fn expects_operand(dialect: Dialect, previous: Option<&Token>) -> bool {
+    match previous {
+        Some(Token::Name("s" | "m" | "qr" | "tr" | "y")) => dialect == Dialect::Perl,
+        Some(Token::Name(name)) => word::listed("if unless return split grep and or not when", name),
+        Some(Token::Mark(mark)) => !matches!(mark, ')' | ']'),
+        Some(_) => false,
+        None => true,
+    }
 }
 
 /// The string at the start of the text, and its length there.

@@ -36,6 +36,9 @@ impl Handler for DestructiveFiles {
 fn judge(access: &Access, around: &Surroundings) -> Option<Verdict> {
     let target = &access.target;
     match &access.effect {
+        Effect::Delete { recursive: true } if access.guessed => {
+            Some(Verdict::ask("It deletes a tree. Check its quotes."))
+        }
         Effect::Delete { recursive } if *recursive || target.is_found() => tree_delete(target, around),
         Effect::Delete { .. } => repository_loss(target, around),
         Effect::Move { from } => repository_loss(from, around),

@@ -18,7 +18,7 @@ const STASH_FIRST: &str = "Set them aside with `git stash` instead, which can be
 const ASK_THE_USER: &str = "If that is what is wanted, ask the user to run it.";
 
 fn judge(command: &Command, call: &Call) -> Option<Verdict> {
-    let git = command.git().filter(|git| !git.options.has_any("dry-run help"))?;
+    let git = command.git().filter(|git| !git.options.has_any("dry-run help h"))?;
     let options = &git.options;
     let (loss, safe_way) = match (git.subcommand, options.operand(0).unwrap_or_default()) {
         ("reset", _) if options.has_any("hard merge") => (

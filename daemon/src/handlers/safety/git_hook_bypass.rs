@@ -68,7 +68,8 @@ fn skips(command: &Command, call: &Call) -> Option<&'static str> {
     let runs_hooks = listed(RUNS_HOOKS, git.subcommand);
     if runs_hooks && git.options.has("no-verify") {
         Some("`--no-verify`")
-    } else if (git.setting("core.hookspath").is_some() && !listed("status log diff show config", git.subcommand))
+    } else if (git.setting("core.hookspath").is_some()
+        && !listed("status log diff show config fetch clone rev-parse ls-remote", git.subcommand))
         || moves_hooks(&git, call)
     {
         Some("Changing `core.hooksPath`")
@@ -99,9 +100,10 @@ fn moves_hooks(git: &Git, call: &Call) -> bool {
     };
     let holds_hooks = || {
         let target = git.target(value);
+        // Husky generates `_`, which calls the hooks beside it.
+        let directory = target.path().parent().filter(|_| target.path().ends_with(".husky/_")).unwrap_or(target.path());
         let mut names = ["pre-commit", "pre-push", "commit-msg", "prepare-commit-msg"].iter();
-        Surroundings::of(call).in_project(target.path()).is_some()
-            && names.any(|name| target.path().join(name).is_file())
+        Surroundings::of(call).in_project(target.path()).is_some() && names.any(|name| directory.join(name).is_file())
     };
     key == "core.hookspath" && (options.has_any("global system") || !holds_hooks())
 }

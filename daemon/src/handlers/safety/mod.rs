@@ -1,11 +1,13 @@
 //! The guards against destructive commands and leaked secrets.
 
+mod audit;
 mod commands;
 mod destructive_files;
 mod destructive_git;
 mod file_rules;
 mod git_hook_bypass;
 mod guard_protection;
+mod moves;
 mod pipe_blocker;
 mod protected_files;
 mod repository;
@@ -22,7 +24,7 @@ use crate::config::Setup;
 use crate::event::EventKind;
 use crate::handler::{Call, Handler};
 use crate::registry::{Build, Meta, NoOptions, options};
-use crate::verdict::Verdict;
+use crate::verdict::{Decision, Verdict};
 
 pub(crate) static HANDLERS: &[&Meta] = &[
     &destructive_git::META,
@@ -40,6 +42,7 @@ pub(crate) static HANDLERS: &[&Meta] = &[
     &file_rules::LOCK_FILE_EDIT_BLOCKER,
     &file_rules::ABSOLUTE_PATH,
     &guard_protection::META,
+    &audit::META,
 ];
 
 /// One answer names at most this many objections of one handler.
@@ -55,8 +58,10 @@ pub fn review(call: &Call, verdict: &mut Verdict) {
         unchecked.objections[0].handler = "hooks-daemon".to_owned();
         verdict.merge(unchecked);
     }
-    if verdict.decision() != Some(crate::verdict::Decision::Deny) {
+    let moved = moves::take_out(call, call.action.changes(), &mut verdict.findings);
+    if verdict.decision() != Some(Decision::Deny) {
         call.session().note(call.action);
+        audit::expect(call, &verdict.findings, &moved);
     }
 }
 

@@ -79,7 +79,11 @@ impl Handler for PipeBlocker {
     fn handle(&self, call: &Call) -> Verdict {
         each_command(call, |command| {
             let commands = &call.action.script().filter(|_| cuts(command))?.commands;
-            let feeders = || command.fed_by.iter().map(|index| &commands[*index]);
+            let keeps_nothing = |tee: &&Command| {
+                tee.program() == "tee" && tee.options().operands.iter().all(|file| file.as_str() == "/dev/null")
+            };
+            let last = command.fed_by.last().map(|index| &commands[*index]).filter(keeps_nothing).unwrap_or(command);
+            let feeders = || last.fed_by.iter().map(|index| &commands[*index]);
             let source = feeders()
                 .rfind(|feeder| self.is_expensive(feeder))
                 .filter(|_| !feeders().any(|feeder| matches(&self.cheap, feeder)))?;

@@ -16,7 +16,9 @@ pub(super) fn weakening(before: &str, after: &str) -> Option<String> {
     let is_new = |entry: &&Entry| !old_entries.iter().any(|old| entry.is_kept_in(old));
     let variables = new["env"].as_object().into_iter().flatten();
     let mut changed_variables = variables.filter(|(name, value)| old["env"][name] != **value).map(|(name, _)| name);
-    if new["disableAllHooks"] == true && old["disableAllHooks"] != true {
+    // An edit that does not apply leaves only its own text to judge.
+    let disables = |text: &str| text.split_whitespace().collect::<String>().contains(r#""disableAllHooks":true"#);
+    if (new["disableAllHooks"] == true || (new.is_null() && disables(after))) && old["disableAllHooks"] != true {
         Some("switches every hook off".into())
     } else if !old_entries.is_empty() && !after.is_empty() && !loads(&new) {
         Some("becomes invalid, so the client would drop its hooks".into())

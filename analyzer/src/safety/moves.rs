@@ -1,0 +1,118 @@
+//! Whether a suppression arrives in a file together with the whole function or class that it belongs to.
+
+use std::ops::RangeInclusive;
+
+use hooks_languages::Source;
+use tree_sitter::Node;
+
+use crate::shell::listed;
+use crate::{Change, Content, Finding};
+
+/// How far above an item its comments and attributes may start.
+const MAX_LINES_ABOVE: usize = 12;
+/// Text around a removal is kept too, because the item's first and last lines may equal its neighbours'.
+const MARGIN: usize = 400;
+const MAX_REMOVED: usize = 256 << 10;
+
+/// An item with its suppression, in a form that ignores indent and visibility.
+pub struct Item(String);
+
+/// Code in the form that an [`Item`] is looked for in.
+pub struct Code(String);
+
+impl Code {
+    pub fn new(text: &str) -> Self {
+        Self(outline(text.lines()))
+    }
+
+    pub fn count(&self, item: &Item) -> usize {
+        // Items in a row share a line end.
+        let starts = memchr::memmem::find_iter(self.0.as_bytes(), item.0.trim_end_matches('\n'));
+        starts.filter(|start| self.0[*start..].starts_with(&item.0)).count()
+    }
+}
+
+/// Whether a change adds enough to hold an item. This spares one-line edits a search.
+pub fn may_receive_item(change: &Change) -> bool {
+    let (before, after) = (text(change.before()), text(&change.after));
+    before.is_empty() || memchr::memchr_iter(b'\n', &after.as_bytes()[differing(after, before)]).nth(1).is_some()
+}
+
+/// The lines that a change to a source file takes out, if it leaves the file shorter by more than a line.
+pub fn removed_code<'a>(change: &'a Change) -> Option<&'a str> {
+    if matches!(change.after, Content::Unknown) {
+        return None;
+    }
+    let (before, after) =
+        (change.before().source().filter(|source| source.language().is_some())?.text(), text(&change.after));
+    let range =
+        Some(differing(before, after)).filter(|range| before.len() > after.len() && range.len() < MAX_REMOVED)?;
+    memchr::memchr_iter(b'\n', &before.as_bytes()[range.clone()]).nth(1)?;
+    Some(
+        &before[before.floor_char_boundary(range.start.saturating_sub(MARGIN))
+            ..before.floor_char_boundary(range.end + MARGIN)],
+    )
+}
+
+/// The functions and classes that a suppression lies in or stands over.
+pub fn items_around(source: &Source, finding: &Finding) -> Vec<Item> {
+    let scope = finding.suppression.as_ref().map(|facts| facts.scope).filter(|_| finding.position.cell.is_none());
+    let Some(tree) = scope.filter(|scope| *scope != "file").and_then(|_| source.tree()) else { return Vec::new() };
+    let lines: Vec<&str> = source.code().lines().collect();
+    let line = finding.position.line.saturating_sub(1);
+    let is_preamble = |text: &&&str| text.trim_start().starts_with(['#', '/', '*', '@', '[']);
+    // A region that opens above an item would run on past it.
+    let most = if scope == Some("region") { 0 } else { MAX_LINES_ABOVE };
+    let last_start = line + lines.iter().skip(line).take(most).take_while(is_preamble).count();
+    let mut items = Vec::new();
+    let mut pending = vec![tree.root_node()];
+    while let Some(node) = pending.pop() {
+        if let Some(rows) = item_rows(node) {
+            let rows = line.min(*rows.start())..(rows.end() + 1).min(lines.len());
+            items.push(Item(outline(lines.get(rows).unwrap_or_default().iter().copied())));
+        }
+        let is_near = |child: &Node| child.start_position().row <= last_start && child.end_position().row >= line;
+        pending.extend(node.named_children(&mut node.walk()).filter(is_near));
+    }
+    items
+}
+
+fn item_rows(node: Node) -> Option<RangeInclusive<usize>> {
+    const SUBJECTS: &str = "function method constructor init class struct enum interface trait impl object record protocol extension mixin";
+    let kind = node.kind();
+    let rows = node.start_position().row..=node.end_position().row;
+    let is_declared = match kind.rsplit_once('_') {
+        Some((subject, "definition" | "declaration" | "item")) => subject.split('_').any(|word| listed(SUBJECTS, word)),
+        _ => listed("method singleton_method class", kind),
+    };
+    // A short callback is only part of a line.
+    let is_long_closure = listed("arrow_function function_expression do_block", kind) && rows.start() < rows.end();
+    (is_declared || is_long_closure).then_some(rows)
+}
+
+fn outline<'a>(lines: impl Iterator<Item = &'a str>) -> String {
+    const VISIBILITY: &str =
+        "export default pub pub(crate) pub(super) public private protected internal fileprivate static";
+    let mut outline = String::from("\n");
+    for line in lines.filter(|line| !line.trim().is_empty()) {
+        outline.extend(line.split_whitespace().skip_while(|word| listed(VISIBILITY, word)).chain(["\n"]));
+    }
+    outline
+}
+
+fn text<'a>(content: &'a Content) -> &'a str {
+    content.source().map_or("", Source::text)
+}
+
+/// The bytes of `text` between what it has in common with `other` at either end.
+fn differing(text: &str, other: &str) -> std::ops::Range<usize> {
+    const BLOCK: usize = 64;
+    let (text, other) = (text.as_bytes(), other.as_bytes());
+    let equal = |pair: &(&u8, &u8)| pair.0 == pair.1;
+    let start = BLOCK * text.chunks_exact(BLOCK).zip(other.chunks_exact(BLOCK)).take_while(|(a, b)| a == b).count();
+    let start = start + text[start..].iter().zip(&other[start..]).take_while(equal).count();
+    let (rest, other) = (&text[start..], &other[start..]);
+    let end = BLOCK * rest.rchunks_exact(BLOCK).zip(other.rchunks_exact(BLOCK)).take_while(|(a, b)| a == b).count();
+    let end = end + rest.iter().rev().zip(other.iter().rev()).skip(end).take_while(equal).count();
+    start..text.len() - end
+}
