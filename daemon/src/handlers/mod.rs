@@ -4,7 +4,7 @@ mod config_weakening;
 pub mod house;
 mod qa_suppression;
 pub mod safety;
-mod testing;
+pub mod testing;
 
 use crate::registry::Meta;
 
