@@ -1,1 +1,96 @@
 //! Which suppressions a change adds, and what the policy says of them.
+
+mod comparison;
+mod describe;
+mod evidence;
+mod exemptions;
+mod matching;
+mod policy;
+mod record;
+
+use hooks_languages::suppression::confirmed;
+use hooks_languages::{Source, Suppression};
+use rayon::prelude::*;
+
+pub use hooks_languages::suppression::CATALOGUE_VERSION;
+pub use policy::Policy;
+pub use record::Record;
+
+use crate::{Change, ChangeSet, FileRule, Finding, Level, Route};
+use comparison::{Addition, Comparison};
+use matching::Outcome;
+
+/// Every suppression in the file that a change leaves, whatever any policy says.
+pub fn all(change: &Change) -> Vec<Finding> {
+    let Some(source) = change.after.source() else { return Vec::new() };
+    let describe =
+        |suppression| describe::finding(Level::Deny, change, source, suppression, source.reason(suppression));
+    source.suppressions().into_iter().map(describe).collect()
+}
+
+/// For each of a file's `suppressions`, the stored record that it is the same as, by the matching that the hook uses.
+pub fn recognise(stored: &[Record], source: &Source, suppressions: &[&Suppression]) -> Vec<Option<usize>> {
+    let records = Record::of_all(source, suppressions);
+    let evidence = evidence::FromRecords::new(stored, &records, source, suppressions);
+    let kept = |outcome| if let Outcome::Kept(index) = outcome { Some(index) } else { None };
+    matching::pair(stored, &records, &evidence).into_iter().map(kept).collect()
+}
+
+impl FileRule for Policy {
+    fn check(&self, changes: &[&Change], set: &ChangeSet) -> Vec<Finding> {
+        let judge = |change: &&Change| self.judge(change, set);
+        // One change, as from a tool call, wakes no other thread.
+        if let [change] = changes { judge(change) } else { changes.par_iter().flat_map_iter(judge).collect() }
+    }
+}
+
+impl Policy {
+    fn judge(&self, change: &Change, set: &ChangeSet) -> Vec<Finding> {
+        let Some(source) = change.after.source().filter(|source| source.language().is_some()) else {
+            return Vec::new();
+        };
+        let header = source.generated_header();
+        let is_guarded = |suppression: &Suppression| self.categories.contains(&suppression.category);
+        if header.is_none() && !source.candidates().iter().any(is_guarded) {
+            return Vec::new();
+        }
+        let before = change.before().source();
+        if before.is_some_and(|before| before.generated_header().is_some()) {
+            return Vec::new();
+        }
+        // Only a tool call shows that a new file's header was written by hand, and not by a generator.
+        let is_generated = header.is_some() && before.is_none() && set.route != Route::Hook;
+        let mut additions = if is_generated { Vec::new() } else { Comparison::new(before, source).additions() };
+        additions.retain(|addition| is_guarded(addition.suppression) && !self.allows(addition, &change.place.relative));
+        let header = header.filter(|_| !is_generated || set.route == Route::Diff);
+        if additions.is_empty() && header.is_none() || exemptions::is_exempt(change, source, set) {
+            return Vec::new();
+        }
+        comparison::drop_moved_in(&mut additions, change, source, set);
+
+        let real = confirmed(source, additions.iter().map(|addition| addition.suppression).collect());
+        let mut real = real.into_iter().peekable();
+        additions.retain(|addition| real.next_if(|next| std::ptr::eq(*next, addition.suppression)).is_some());
+        let findings = additions.iter().filter_map(|addition| self.verdict(change, source, addition));
+        header.map(|at| describe::header(change, source, at)).into_iter().chain(findings).collect()
+    }
+
+    fn verdict(&self, change: &Change, source: &Source, addition: &Addition) -> Option<Finding> {
+        let suppression = addition.suppression;
+        let reason = source.reason(suppression).filter(|reason| addition.can_claim(reason));
+        if reason.is_some() && policy::is_type_assertion(source, suppression) && addition.is_on_new_code() {
+            return None;
+        }
+        let is_narrow = policy::is_narrow(source, suppression);
+        let level = if is_narrow && reason.is_some() { self.justified.level()? } else { Level::Deny };
+        let lacks_only_reason = is_narrow && reason.is_none();
+        let mut finding = describe::finding(level, change, source, suppression, reason);
+        if addition.widens.is_some() {
+            finding.message.push_str(" That is more than it covered before.");
+        }
+        if let (Some(help), Some(offer)) = (&mut finding.help, self.justified.offer().filter(|_| lacks_only_reason)) {
+            help.extend(["\n", offer]);
+        }
+        Some(finding)
+    }
+}

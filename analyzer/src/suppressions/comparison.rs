@@ -1,0 +1,182 @@
+//! The suppressions of two versions of a file, side by side.
+
+use std::ops::Range;
+
+use hooks_languages::suppression::Reason;
+use hooks_languages::{Scope, Source, Suppression};
+use memchr::memmem;
+
+use super::Record;
+use super::evidence::FromText;
+use super::matching::{self, Evidence, Outcome, rule_covers};
+use crate::{Change, ChangeSet};
+
+/// A suppression that silences something which was not silenced before.
+pub(super) struct Addition<'a> {
+    pub suppression: &'a Suppression,
+    /// The rules that are silenced anew. Empty means all.
+    pub rules: Vec<String>,
+    /// The old suppression that this one widens.
+    pub widens: Option<&'a Suppression>,
+    before: Option<&'a Source<'a>>,
+    after: &'a Source<'a>,
+}
+
+pub(super) struct Comparison<'a> {
+    before: Option<&'a Source<'a>>,
+    after: &'a Source<'a>,
+    /// Those that the change may have touched.
+    old: Vec<&'a Suppression>,
+    new: Vec<&'a Suppression>,
+}
+
+/// The part of a file that a change leaves alone at either end.
+struct Untouched {
+    prefix: usize,
+    old_suffix_start: usize,
+    new_suffix_start: usize,
+}
+
+impl<'a> Comparison<'a> {
+    /// Sets aside every suppression that lies, with its code, in untouched text. In most edits that is all of them.
+    pub fn new(before: Option<&'a Source>, after: &'a Source) -> Self {
+        let (mut old, mut new) = (Vec::new(), Vec::new());
+        let mut rest = before.map_or(&[][..], Source::candidates).iter().peekable();
+        let untouched = Untouched::of(before.map_or("", Source::code), after.code());
+        for suppression in after.candidates() {
+            let lies_before = |other: &&Suppression| {
+                untouched.moved(other.directive.start).is_none_or(|at| at < suppression.directive.start)
+            };
+            old.extend(std::iter::from_fn(|| rest.next_if(lies_before)));
+            if rest.next_if(|other| untouched.keeps(other, suppression)).is_none() {
+                new.push(suppression);
+            }
+        }
+        old.extend(rest);
+        Self { before, after, old, new }
+    }
+
+    pub fn additions(&self) -> Vec<Addition<'a>> {
+        let additions = self.outcomes().into_iter().zip(&self.new).filter_map(|(outcome, suppression)| {
+            let (rules, widens) = match outcome {
+                Outcome::Kept(_) => return None,
+                Outcome::Widened(old, rules) => (rules, Some(self.old[old])),
+                Outcome::New => (suppression.rules.clone(), None),
+            };
+            Some(Addition { suppression, rules, widens, before: self.before, after: self.after })
+        });
+        additions.collect()
+    }
+
+    /// The old suppressions that went away together with their code.
+    fn departures(&self) -> Vec<Record> {
+        let Some(before) = self.before else { return Vec::new() };
+        let mut has_stayed = vec![false; self.old.len()];
+        for outcome in self.outcomes() {
+            if let Outcome::Kept(old) | Outcome::Widened(old, _) = outcome {
+                has_stayed[old] = true;
+            }
+        }
+        let evidence = FromText::new(before, self.after, &self.old, &self.new);
+        let gone = (0..self.old.len()).filter(|old| !has_stayed[*old] && !evidence.was_left_behind(*old));
+        gone.map(|old| Record::of(before, self.old[old])).collect()
+    }
+
+    fn outcomes(&self) -> Vec<Outcome> {
+        let Some(before) = self.before.filter(|_| !self.old.is_empty() && !self.new.is_empty()) else {
+            return vec![Outcome::New; self.new.len()];
+        };
+        let evidence = FromText::new(before, self.after, &self.old, &self.new);
+        matching::pair(&Record::of_all(before, &self.old), &Record::of_all(self.after, &self.new), &evidence)
+    }
+}
+
+/// Takes out what came, with its code, from another file of the same set of changes.
+pub(super) fn drop_moved_in(additions: &mut Vec<Addition>, change: &Change, source: &Source, set: &ChangeSet) {
+    if additions.is_empty() || set.changes.len() == 1 {
+        return;
+    }
+    let nothing = Source::new(source.path(), "");
+    let is_donor = |other: &&Change| {
+        !std::ptr::eq(*other, change) && other.before().source().is_some_and(|before| !before.candidates().is_empty())
+    };
+    let departures = |other: &Change| {
+        Comparison::new(other.before().source(), other.after.source().unwrap_or(&nothing)).departures()
+    };
+    let mut departed: Vec<Record> = set.changes.iter().filter(is_donor).flat_map(departures).collect();
+    additions.retain(|addition| {
+        let new = Record::of(source, addition.suppression);
+        let is_origin = |old: &Record| {
+            let is_same_code = old.anchor.exact == new.anchor.exact
+                && old.anchor.body.likeness(&new.anchor.body) >= 0.7
+                || old.anchor.body == new.anchor.body;
+            let names = |rule: &String| old.rules.iter().any(|own| rule_covers(own, rule));
+            let covers_rules = old.rules.is_empty() || !new.rules.is_empty() && new.rules.iter().all(names);
+            (&old.tool, old.category, old.scope) == (&new.tool, new.category, new.scope)
+                && old.scope != Scope::File
+                && is_same_code
+                && covers_rules
+        };
+        let origin = departed.iter().position(is_origin).filter(|_| addition.is_on_new_code());
+        origin.map(|index| departed.swap_remove(index)).is_none()
+    });
+}
+
+impl Addition<'_> {
+    pub fn is_on_new_code(&self) -> bool {
+        self.before.is_none_or(|before| {
+            !FromText::new(before, self.after, &[], &[]).is_barer_in(before, self.after, self.suppression)
+        })
+    }
+
+    /// An old comment that merely happens to stand above a new suppression is no reason for it.
+    pub fn can_claim(&self, reason: &Reason) -> bool {
+        let (Some(comment), Some(before)) = (&reason.comment_above, self.before) else { return true };
+        let text = &self.after.code()[comment.clone()];
+        let count = |source: &Source| memmem::find_iter(source.code().as_bytes(), text).count();
+        let was_its_reason = self.widens.and_then(|old| before.reason(old)).is_some_and(|old| old.text == reason.text);
+        was_its_reason || count(self.after) > count(before)
+    }
+}
+
+impl Untouched {
+    fn of(old: &str, new: &str) -> Self {
+        let (old, new) = (old.as_bytes(), new.as_bytes());
+        // Whole blocks are compared as memory, and only the last one byte by byte.
+        let blocks = old.chunks_exact(256).zip(new.chunks_exact(256)).take_while(|(a, b)| a == b).count() * 256;
+        let prefix = blocks + old[blocks..].iter().zip(&new[blocks..]).take_while(|(a, b)| a == b).count();
+        let (old_rest, new_rest) = (&old[prefix..], &new[prefix..]);
+        let blocks =
+            old_rest.rchunks_exact(256).zip(new_rest.rchunks_exact(256)).take_while(|(a, b)| a == b).count() * 256;
+        let suffix =
+            blocks + old_rest.iter().rev().zip(new_rest.iter().rev()).skip(blocks).take_while(|(a, b)| a == b).count();
+        Self { prefix, old_suffix_start: old.len() - suffix, new_suffix_start: new.len() - suffix }
+    }
+
+    /// Where an old offset lies now.
+    fn moved(&self, at: usize) -> Option<usize> {
+        if at >= self.old_suffix_start {
+            Some(at - self.old_suffix_start + self.new_suffix_start)
+        } else {
+            (at <= self.prefix).then_some(at)
+        }
+    }
+
+    fn keeps(&self, old: &Suppression, new: &Suppression) -> bool {
+        // Where text is inserted at an offset, that offset both stays and moves.
+        let stays = |old: usize, new: usize| old <= self.prefix && old == new || self.moved(old) == Some(new);
+        let is_intact = |old: &Range<usize>, new: &Range<usize>| {
+            old.end <= self.prefix && old == new
+                || old.start >= self.old_suffix_start
+                    && self.moved(old.start) == Some(new.start)
+                    && old.len() == new.len()
+        };
+        let has_same_extent = match (&old.span, &new.span) {
+            (Some(old_span), Some(new_span)) if old.scope == Scope::Region => stays(old_span.end, new_span.end),
+            _ => is_intact(&old.head, &new.head),
+        };
+        (old.tool.name, old.category, old.scope, &old.rules) == (new.tool.name, new.category, new.scope, &new.rules)
+            && stays(old.directive.start, new.directive.start)
+            && has_same_extent
+    }
+}
