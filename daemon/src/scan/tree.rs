@@ -13,9 +13,13 @@ use super::{Run, output};
 
 pub(super) fn judge(run: &Run) -> anyhow::Result<Report> {
     let mut report = run.empty_report();
-    let checks = checks(run)?;
+    let checks = if run.arguments.all { Vec::new() } else { checks(run)? };
     let is_source_only = checks.iter().all(|check| check.name == SUPPRESSION_CHECK);
-    let found = |set: &ChangeSet| -> Vec<Finding> { checks.iter().flat_map(|check| check.run(set)).collect() };
+    let found = |set: &ChangeSet| -> Vec<Finding> {
+        let listed = set.changes.iter().filter(|_| run.arguments.all).flat_map(hooks_analyzer::suppressions::all);
+        let listed = listed.map(|finding| Finding { check: SUPPRESSION_CHECK.to_owned(), ..finding });
+        listed.chain(checks.iter().flat_map(|check| check.run(set))).collect()
+    };
     report.findings = each_file(run, is_source_only, &mut report, found)?;
     report.findings.retain(|finding| run.is_in_category(finding));
     Ok(report)
