@@ -44,6 +44,11 @@ impl Difference {
         Self { old: start..old.len() - tail, new: changed, folded, ..Self::default() }
     }
 
+    /// The changed bytes of the old version, and of the new.
+    pub fn bytes(&self) -> (Range<usize>, Range<usize>) {
+        (self.old.clone(), self.new.clone())
+    }
+
     /// Whether a lower-case literal is in or near the change, in any case.
     pub(super) fn is_near(&self, literal: &Finder) -> bool {
         let is_indexed = self.searches.fetch_add(1, Ordering::Relaxed) >= SEARCHES_BEFORE_INDEX;

@@ -6,6 +6,7 @@ mod rules;
 mod type_escapes;
 
 pub use cli::Command;
+pub use python::commands::Workbench;
 pub use python::{Plugins, ProjectHandlers, Python, Sources};
 pub use rules::{Match, Row, Rule, RuleMode, entries, key_rules};
 

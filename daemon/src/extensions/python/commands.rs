@@ -49,6 +49,17 @@ impl<'a> Workbench<'a> {
         Self { project, pipeline: project.pipeline(&caller), caller }
     }
 
+    /// Each handler in force, with its event, its name, its priority and the `mode` that the config gives it.
+    pub fn in_force(&self) -> Vec<(EventKind, String, i64, Option<hooks_analyzer::Level>)> {
+        let mut handlers = Vec::new();
+        for event in self.pipeline.python.events() {
+            for handler in self.load(event).iter().flat_map(|(plan, _)| &plan.handlers) {
+                handlers.push((event, handler.about.key.clone(), handler.about.priority, handler.level));
+            }
+        }
+        handlers
+    }
+
     pub fn init(&self, overwrites: bool, out: &mut dyn Write) -> anyhow::Result<ExitCode> {
         let directory = &self.pipeline.python.directory;
         if directory.exists() && !overwrites {
