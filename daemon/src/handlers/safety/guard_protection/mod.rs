@@ -59,6 +59,14 @@ fn stops_guard(command: &Command, call: &Call) -> Option<String> {
     let names_us = || command.arguments().iter().any(|word| word.as_str().contains("hooks-daemon"));
     match command.program() {
         "hooks-daemon" | "qa-scan" if command.options().has_any("help h") => None,
+        "hooks-daemon" if command.subcommand() == Some("init-config") => {
+            command.options().has("force").then(|| "This replaces the guard's config".into())
+        }
+        "hooks-daemon" if command.subcommand() == Some("enable") => {
+            let approves = |word: &hooks_analyzer::shell::Word| word.as_str().to_lowercase().contains("approve");
+            (command.options().has("set") || command.arguments().iter().any(approves))
+                .then(|| "This changes a handler's options, or switches on one that approves".into())
+        }
         "hooks-daemon" => {
             let subcommand = command.subcommand().filter(|name| listed("stop uninstall set-mode disable", name))?;
             Some(format!("This runs `hooks-daemon {subcommand}`"))

@@ -49,6 +49,16 @@ fn built_in(meta: &'static Meta, old: &Config, new: &Config) -> Option<String> {
         let mut setup = Setup::new(config, meta, &mut problems);
         (setup.is_enabled(), setup.mode().apply(meta.level), setup.scope())
     });
+    // A line in the config runs with no permission prompt, and a hook script's answer can approve.
+    let lines = |config: &Config| {
+        let settings = meta.events.iter().map(|on| &config.document["handlers"][on.event.section()][name]);
+        let values =
+            settings.flat_map(|settings| ["command", "commands", "command_overrides"].map(|key| &settings[key]));
+        values.flat_map(items).cloned().collect::<Vec<_>>()
+    };
+    if is_on && meta.tags.contains(&"runs-program") && lines(new).iter().any(|line| !lines(old).contains(line)) {
+        return Some(format!("gives `{name}` a new command to run"));
+    }
     if meta.events.iter().all(|on| on.event == EventKind::PermissionRequest) {
         return (is_on && !was_on).then(|| format!("switches on `{name}`, which approves permission prompts"));
     }
