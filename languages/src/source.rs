@@ -23,7 +23,7 @@ pub struct Source<'a> {
     embedding: Option<Box<Embedding>>,
     is_parsed_whole: bool,
     tree: OnceLock<Option<Tree>>,
-    layout: OnceLock<Layout>,
+    layout: OnceLock<Box<Layout>>,
     candidates: OnceLock<Vec<Suppression>>,
     checkpoints: OnceLock<Vec<Position>>,
 }
@@ -146,7 +146,7 @@ impl<'a> Source<'a> {
             if let Some(markup) = self.embedding.as_ref().filter(|embedding| !embedding.is_notebook) {
                 layout.surround(&markup.scripts, &markup.comments, self.text.len());
             }
-            layout
+            Box::new(layout)
         });
         Some(Outline { text: self.code(), syntax, layout })
     }

@@ -16,6 +16,8 @@ use super::matching::{Evidence, rule_covers};
 const SEARCH_BUDGET: usize = 256 << 20;
 const MAX_OCCURRENCES: usize = 64;
 
+type LineCounts<'a> = FxHashMap<&'a str, isize>;
+
 /// The evidence of both versions of a file.
 pub(super) struct FromText<'a> {
     pub before: &'a Source<'a>,
@@ -24,7 +26,7 @@ pub(super) struct FromText<'a> {
     pub new: &'a [&'a Suppression],
     searched: Cell<usize>,
     /// For a tool and rules, the lines that were outside its regions and no longer are.
-    lost_lines: RefCell<FxHashMap<(&'a str, &'a [String]), FxHashMap<&'a str, isize>>>,
+    lost_lines: RefCell<FxHashMap<(&'a str, &'a [String]), LineCounts<'a>>>,
 }
 
 impl<'a> FromText<'a> {
