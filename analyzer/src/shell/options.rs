@@ -92,7 +92,18 @@ impl<'a> Syntax<'a> {
     }
 
     fn exact(self, written: &str) -> Option<(&'a str, Value)> {
-        let (spellings, takes) = self.entries().find(|(spellings, _)| spelt(spellings).any(|name| name == written))?;
+        if written.contains(['?', ' ', '|', '=']) {
+            return None;
+        }
+        let is_edge = |byte: Option<&u8>| byte.is_none_or(|byte| b" |=".contains(byte));
+        let bytes = self.list.as_bytes();
+        let at = memchr::memchr_iter(*written.as_bytes().first()?, bytes).find(|at| {
+            bytes[*at..].starts_with(written.as_bytes())
+                && is_edge(bytes[..*at].last())
+                && is_edge(bytes.get(at + written.len()))
+        })?;
+        let (spellings, takes) =
+            Self::new(&self.list[self.list[..at].rfind(' ').map_or(0, |space| space + 1)..]).entries().next()?;
         Some((spelt(spellings).next_back()?, takes))
     }
 

@@ -98,5 +98,6 @@ pub(super) fn is_name(text: &str) -> bool {
 
 /// Whether a list of names, separated by spaces, holds this one.
 pub fn listed(list: &str, name: &str) -> bool {
-    list.split_ascii_whitespace().any(|entry| entry == name)
+    // The search is much quicker than the split, and most names are not there.
+    list.contains(name) && list.split_ascii_whitespace().any(|entry| entry == name)
 }

@@ -30,6 +30,7 @@ pub struct Action<'a> {
     event: &'a Event,
     caller: &'a Caller,
     project: &'a Path,
+    command: Option<&'a str>,
     changes: OnceLock<ChangeSet<'a>>,
     reads: OnceLock<Vec<Place>>,
     script: OnceLock<Script>,
@@ -39,7 +40,10 @@ pub struct Action<'a> {
 impl<'a> Action<'a> {
     pub fn new(event: &'a Event, caller: &'a Caller, project: &'a Path) -> Self {
         let (changes, reads, script, checkout) = Default::default();
-        Self { event, caller, project, changes, reads, script, checkout }
+        let is_shell =
+            event.kind == EventKind::PreSkillShellCommand || matches!(event.tool_name(), Some("Bash" | "Monitor"));
+        let command = is_shell.then(|| event.tool_input()["command"].as_str()).flatten();
+        Self { event, caller, project, command, changes, reads, script, checkout }
     }
 
     /// The directory that the session is in.
@@ -63,9 +67,7 @@ impl<'a> Action<'a> {
 
     /// The text of a shell command.
     pub fn command(&self) -> Option<&'a str> {
-        let is_shell = self.event.kind == EventKind::PreSkillShellCommand
-            || matches!(self.event.tool_name(), Some("Bash" | "Monitor"));
-        self.event.tool_input()["command"].as_str().filter(|_| is_shell)
+        self.command
     }
 
     /// What a shell command would run, read, write and delete.

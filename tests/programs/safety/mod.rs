@@ -1,5 +1,6 @@
 //! The safety handlers. The commands here are only text for the hook, unless a test says that it runs one.
 
+mod audit;
 mod commands;
 mod guard;
 

@@ -6,7 +6,7 @@ use hooks_analyzer::Globs;
 use hooks_analyzer::safety::is_build_output;
 use hooks_analyzer::shell::{Access, Command, Effect, Reach, Syntax, Target, Word, listed};
 
-use super::surroundings::{Surroundings, resolve};
+use super::surroundings::Surroundings;
 use super::{each_access, each_command, shell_guard};
 use crate::handler::{Call, Handler};
 use crate::registry::Meta;
@@ -48,7 +48,7 @@ fn judge(access: &Access, around: &Surroundings) -> Option<Verdict> {
 }
 
 fn tree_delete(target: &Target, around: &Surroundings) -> Option<Verdict> {
-    let (reach, base) = (target.reach(), real_base(target));
+    let (reach, base) = (target.reach(), real_base(target, around));
     let shown = || around.show(&if target.is_found() { target.base() } else { target.path().to_owned() });
     let deny = |loss: &str, safe_way: &str| Some(Verdict::deny(format!("This deletes {loss}. {safe_way}")));
     let unknown = || {
@@ -66,7 +66,8 @@ fn tree_delete(target: &Target, around: &Surroundings) -> Option<Verdict> {
         (Some(around.project), "the whole project"),
         (Some(around.checkout), "the whole checkout"),
     ];
-    for (root, name) in roots.into_iter().filter_map(|(root, name)| Some((resolve(root?), name))) {
+    for (root, name) in roots.into_iter().filter_map(|(root, name)| Some((root?, name))) {
+        let root = if base.starts_with(around.project) { root.to_owned() } else { around.resolve(root) };
         let Ok(below) = root.strip_prefix(&base) else { continue };
         let is_matched = below.iter().next().is_some_and(|next| target.part_matches(&open, &next.to_string_lossy()));
         if matches!(reach, Reach::Exact | Reach::Everything) || is_matched {
@@ -97,12 +98,14 @@ fn tree_delete(target: &Target, around: &Surroundings) -> Option<Verdict> {
 }
 
 /// The base with links followed. A link that is itself deleted is not followed.
-fn real_base(target: &Target) -> PathBuf {
+fn real_base(target: &Target, around: &Surroundings) -> PathBuf {
     let base = target.base();
     match base.parent().zip(base.file_name()) {
         _ if !base.is_absolute() => base,
-        Some((parent, name)) if target.reach() == Reach::Exact && !target.through_link() => resolve(parent).join(name),
-        _ => resolve(&base),
+        Some((parent, name)) if target.reach() == Reach::Exact && !target.through_link() => {
+            around.resolve(parent).join(name)
+        }
+        _ => around.resolve(&base),
     }
 }
 

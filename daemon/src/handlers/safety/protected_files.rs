@@ -9,7 +9,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::surroundings::{Surroundings, resolve};
+use super::surroundings::Surroundings;
 use super::{each_access, repository, shell_guard};
 use crate::event::EventKind;
 use crate::handler::{Call, Handler, Subscription};
@@ -116,7 +116,7 @@ impl ProtectedFiles {
         let around = Surroundings::of(call);
         let named = PathBuf::from(target.path().to_string_lossy().trim_end_matches('*'));
         let mut paths = target.files();
-        paths.extend(paths.iter().map(|path| resolve(path)).collect::<Vec<_>>());
+        paths.extend(paths.iter().map(|path| around.resolve(path)).collect::<Vec<_>>());
         paths.insert(0, named);
         paths.dedup();
         let mut paths = paths.into_iter().filter(|path| !around.is_excluded(&self.exclude, path));

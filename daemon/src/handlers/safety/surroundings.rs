@@ -35,6 +35,13 @@ impl<'a> Surroundings<'a> {
         below(path).or_else(|| below(&resolve(path)))
     }
 
+    /// The path with links followed. The project's own path has none, which saves looking at each of its parts.
+    pub fn resolve(&self, path: &Path) -> PathBuf {
+        let is_direct = path.starts_with(self.project)
+            && !path.ancestors().take_while(|part| *part != self.project).any(Path::is_symlink);
+        if is_direct { path.to_owned() } else { resolve(path) }
+    }
+
     /// The path below a temporary directory. A home directory that lies there is not scratch.
     pub fn in_temporary<'p>(&self, path: &'p Path) -> Option<&'p Path> {
         let directories = self.own_temporary.into_iter().flat_map(|own| [own.to_owned(), resolve(own)]);
