@@ -100,8 +100,7 @@ fn carries(tree: &Tree, outline: Outline, carrier: Range<usize>, is_comment: boo
         let node = cursor.node();
         let kind = node.kind();
         let is_carrier = if is_comment {
-            kind.ends_with("comment")
-                || kind.starts_with("preproc") && node.start_byte() >= carrier.start.saturating_sub(64)
+            kind.ends_with("comment") || kind.starts_with('#') && outline.syntax.preprocessor.is_some()
         } else {
             outline.syntax.carrier_kinds.contains(&kind) && node.start_byte() >= carrier.start
         };
