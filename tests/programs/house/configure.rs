@@ -131,3 +131,26 @@ fn health_and_generated_docs_follow_the_config() {
     let (is_healthy, text) = cli(sandbox.configure("deamon: {}"), &["health"]);
     assert!(!is_healthy && text.contains("DEGRADED"));
 }
+
+#[test]
+fn a_projects_own_handlers_are_listed_and_switched() {
+    let sandbox = Sandbox::new();
+    assert!(
+        cli(
+            sandbox.configure("rules: [{name: no_publish, command: npm publish, message: No.}]\n"),
+            &["init-project-handlers"]
+        )
+        .0
+    );
+    let own = || {
+        let names = names_in_force(&sandbox, "PreToolUse").into_iter();
+        names.filter(|name| hooks_daemon::registry::find(name).is_none()).collect::<Vec<_>>()
+    };
+    let names = own();
+    assert_eq!(names.len(), 2, "{names:?}");
+    for (command, expected) in [("disable", &[][..]), ("enable", &names)] {
+        let (succeeded, text) = cli(&sandbox, &[command, &names[0], &names[1]]);
+        assert!(succeeded && !text.contains("stays"), "{text}");
+        assert_eq!(own(), expected);
+    }
+}

@@ -1,5 +1,6 @@
 //! House rules, recipes, the config's commands and switching from the Python daemon.
 
+mod cases;
 mod commands;
 mod configure;
 mod documents;

@@ -9,6 +9,7 @@ use serde_json::{Map, Value, json};
 
 use crate::config::{SessionMode, manual};
 use crate::event::EventKind;
+use crate::extensions::Workbench;
 use crate::handlers::house::{self, ChosenMode};
 use crate::locate::Runtime;
 use crate::pipeline::{Entry, Pipeline, Runner};
@@ -16,17 +17,19 @@ use crate::project::Project;
 use crate::wire::Caller;
 use crate::{control, install, registry};
 
-struct Row<'a> {
-    name: &'a str,
+struct Row {
+    name: String,
     priority: i64,
     /// `None` if it is off.
     level: Option<Level>,
     is_built_in: bool,
 }
 
-impl Row<'_> {
+impl Row {
     fn mode(&self) -> &'static str {
         match self.level {
+            // A Python handler decides for itself.
+            Some(Level::Deny) if !self.is_built_in => "on",
             Some(Level::Deny) => "deny",
             Some(Level::Ask) => "ask",
             Some(Level::Warn) => "on",
@@ -35,7 +38,7 @@ impl Row<'_> {
     }
 
     fn summary(&self) -> &'static str {
-        registry::find(self.name).map_or("The project's own.", |meta| meta.summary)
+        registry::find(&self.name).map_or("The project's own.", |meta| meta.summary)
     }
 }
 
@@ -48,12 +51,7 @@ fn level(entry: &Entry) -> Level {
 }
 
 /// With `at_home`, each handler stands once, under the event that names its config section.
-fn rows<'a>(
-    project: &Project,
-    pipeline: &'a Pipeline,
-    with_off: bool,
-    at_home: bool,
-) -> BTreeMap<EventKind, Vec<Row<'a>>> {
+fn rows(project: &Project, pipeline: &Pipeline, with_off: bool, at_home: bool) -> BTreeMap<EventKind, Vec<Row>> {
     let is_unattended =
         ChosenMode::load(project, &Caller::this_process(), &pipeline.config).mode == SessionMode::Unattended;
     let in_force: Vec<_> =
@@ -69,7 +67,7 @@ fn rows<'a>(
         events.dedup();
         for event in events {
             let row = Row {
-                name: &entry.name,
+                name: entry.name.clone(),
                 priority: entry.priority,
                 level: Some(level(entry)),
                 is_built_in: meta.is_some(),
@@ -77,9 +75,15 @@ fn rows<'a>(
             rows.entry(event).or_default().push(row);
         }
     }
+    for (event, name, priority, mode) in Workbench::new(project).in_force() {
+        let rows = rows.entry(event).or_default();
+        rows.push(Row { name, priority, level: mode.or(Some(Level::Deny)), is_built_in: false });
+        rows.sort_by_key(|row| row.priority);
+    }
     for (event, metas) in manual::by_section().into_iter().filter(|_| with_off) {
         let off = metas.into_iter().filter(|meta| in_force.iter().all(|entry| entry.name != meta.name));
-        let off = off.map(|meta| Row { name: meta.name, priority: meta.priority, level: None, is_built_in: true });
+        let off =
+            off.map(|meta| Row { name: meta.name.to_owned(), priority: meta.priority, level: None, is_built_in: true });
         rows.entry(event).or_default().extend(off);
     }
     rows
@@ -114,7 +118,7 @@ pub fn page(project: &Project, pipeline: &Pipeline, with_off: bool) -> String {
     for (event, rows) in rows(project, pipeline, with_off, true) {
         page += &format!("\n## {event}\n\n| Priority | Handler | Mode | What it does |\n|---|---|---|---|\n");
         for row in rows {
-            let [name, summary] = [row.name, row.summary()].map(manual::cell);
+            let [name, summary] = [&row.name, row.summary()].map(manual::cell);
             page += &format!("| {} | `{name}` | {} | {summary} |\n", row.priority, row.mode());
         }
     }

@@ -8,6 +8,7 @@ use serde_json::Value;
 
 use crate::config::{self, edit, manual};
 use crate::event::EventKind;
+use crate::extensions::Workbench;
 use crate::locate::CONFIG_FILE;
 use crate::pipeline::Pipeline;
 use crate::project::Project;
@@ -96,7 +97,7 @@ fn switch(
     let (known_problems, _) = super::check(&project.root, &before).map_err(in_file)?;
     let written = config::parse(&before).map_err(in_file)?;
     let pipeline = project.pipeline(&caller);
-    let handlers: Vec<_> = names.iter().map(|name| resolve(name, &pipeline)).collect::<anyhow::Result<_>>()?;
+    let handlers: Vec<_> = names.iter().map(|name| resolve(name, project, &pipeline)).collect::<anyhow::Result<_>>()?;
     let handlers = handlers.concat();
 
     let mut text = before.clone();
@@ -128,7 +129,9 @@ fn switch(
     let pipeline = project.pipeline(&caller);
     for (name, _) in &handlers {
         let meta = registry::find(name).filter(|_| is_on);
-        let is_in_force = pipeline.entries.iter().any(|entry| entry.name == *name);
+        let is_in_force = pipeline.entries.iter().any(|entry| entry.name == *name)
+            || registry::find(name).is_none()
+                && Workbench::new(project).in_force().iter().any(|(_, key, ..)| key == name);
         match (is_in_force == is_on, if is_in_force { "on" } else { "off" }) {
             (true, state) => {
                 writeln!(out, "{}", format!("{name} is {state}. {}", meta.map_or("", |meta| meta.summary)).trim_end())?
@@ -149,7 +152,7 @@ fn switch(
 }
 
 /// The handlers that a name stands for, each with the events under which its key may be.
-fn resolve(name: &str, pipeline: &Pipeline) -> anyhow::Result<Vec<(String, Vec<EventKind>)>> {
+fn resolve(name: &str, project: &Project, pipeline: &Pipeline) -> anyhow::Result<Vec<(String, Vec<EventKind>)>> {
     let key = name.to_lowercase().replace('-', "_");
     let events = |meta: &registry::Meta| meta.events.iter().map(|on| on.event).collect::<Vec<_>>();
     let built_in = registry::all()
@@ -166,6 +169,10 @@ fn resolve(name: &str, pipeline: &Pipeline) -> anyhow::Result<Vec<(String, Vec<E
         .and_then(|(section, _)| EventKind::of_section(section));
     if let Some(event) = running.map(|on| on.event).or(named) {
         return Ok(vec![(name.to_owned(), vec![event])]);
+    }
+    let mut python = Workbench::new(project).in_force().into_iter();
+    if let Some((event, key, ..)) = python.find(|(_, own, ..)| own == name || *own == key) {
+        return Ok(vec![(key, vec![event])]);
     }
     let names = || registry::all().map(|meta| meta.name).chain([STATUS_LINE]);
     let partial = || names().find(|known| key.len() > 2 && known.contains(&key));

@@ -1,6 +1,7 @@
 //! House rules and recipes. Most are off until the config names them.
 
 mod approval;
+mod code;
 mod commands;
 mod documents;
 mod records;
@@ -19,6 +20,9 @@ use crate::registry::Meta;
 
 pub(crate) static HANDLERS: &[&Meta] = &[
     &approval::AUTO_APPROVE_READS,
+    &code::ERROR_HIDING_BLOCKER,
+    &code::SECURITY_ANTIPATTERN,
+    &code::HARDCODED_PATHS,
     &commands::custom::RUN_COMMAND,
     &commands::gate::QUALITY_GATE,
     &commands::presets::FORMAT_ON_EDIT,

@@ -1,6 +1,6 @@
 //! What documents may say.
 
-use hooks_analyzer::{Change, ChangeSet, FileRule, Finding, Globs, Level, Route};
+use hooks_analyzer::{Change, ChangeSet, FileRule, Finding, Globs, Level};
 use hooks_languages::Position;
 use schemars::JsonSchema;
 use serde::Deserialize;
@@ -9,11 +9,10 @@ use crate::action::FILE_CHANGES;
 use crate::config::{self, Words};
 use crate::handler::Call;
 use crate::handlers::house::support::text::{self, Pattern, pattern};
-use crate::handlers::house::support::{AFTER_WRITE, Configured, HOUSE_RULE, configured, read_text};
+use crate::handlers::house::support::{AFTER_WRITE, Configured, HOUSE_RULE, ON_CHANGES, configured, read_text};
 use crate::registry::{Build, Meta};
 use crate::verdict::Verdict;
 
-const ROUTES: &[Route] = &[Route::Hook, Route::Audit, Route::Diff];
 const MAX_FINDINGS: usize = 5;
 
 pub static VALIDATE_INSTRUCTION_CONTENT: Meta = Meta {
@@ -21,7 +20,7 @@ pub static VALIDATE_INSTRUCTION_CONTENT: Meta = Meta {
     summary: "Refuses a report of the session's work in `CLAUDE.md` or `README.md`.",
     events: FILE_CHANGES,
     level: Level::Deny,
-    build: Build::FileRule(ROUTES, |_| Box::new(PerFile(session_chatter))),
+    build: Build::FileRule(ON_CHANGES, |_| Box::new(PerFile(session_chatter))),
     ..HOUSE_RULE
 };
 
@@ -31,7 +30,7 @@ pub static BRITISH_ENGLISH: Meta = Meta {
     events: FILE_CHANGES,
     priority: 60,
     tags: &["advisory", "content-quality", "ec-preference"],
-    build: Build::FileRule(ROUTES, |_| Box::new(PerFile(american_spellings))),
+    build: Build::FileRule(ON_CHANGES, |_| Box::new(PerFile(american_spellings))),
     ..HOUSE_RULE
 };
 
@@ -42,7 +41,7 @@ pub static PLAN_TIME_ESTIMATES: Meta = Meta {
     priority: 40,
     tags: &["workflow", "planning", "advisory"],
     level: Level::Deny,
-    build: Build::FileRule(ROUTES, |setup| {
+    build: Build::FileRule(ON_CHANGES, |setup| {
         let plans = format!("{}/", setup.config.plans.directory);
         Box::new(PerFile(move |change: &Change| time_estimates(change, &plans)))
     }),

@@ -60,7 +60,10 @@ fn new_stash(call: &Call) -> Option<Verdict> {
     };
     let has_reason = |command: &Command| {
         command.variable(STASH_REASON).is_some_and(|reason| !reason.as_str().trim().is_empty())
-            || call.action.command().is_some_and(|text| text.contains(STASH_REASON) && ASSIGNED.is_match(text))
+            || call.action.command().is_some_and(|text| {
+                let is_unquoted = |at: usize| shlex::split(&text[..at]).is_some();
+                text.contains(STASH_REASON) && ASSIGNED.find(text).is_some_and(|hit| is_unquoted(hit.start()))
+            })
     };
     commands(call).filter(stashes).any(|command| !has_reason(command)).then(|| {
         Verdict::deny(format!(

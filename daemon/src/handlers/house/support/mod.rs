@@ -11,7 +11,7 @@ use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use hooks_analyzer::{Disk, Level, Tree, decode};
+use hooks_analyzer::{Disk, Level, Route, Tree, decode};
 use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -26,6 +26,7 @@ use crate::verdict::Verdict;
 
 pub const AFTER_WRITE: &[Subscription] =
     &[Subscription::tools(EventKind::PostToolUse, "Write|Edit|MultiEdit|NotebookEdit")];
+pub const ON_CHANGES: &[Route] = &[Route::Hook, Route::Audit, Route::Diff];
 pub const AT_START: &[Subscription] = &[Subscription::to(EventKind::SessionStart)];
 pub const AT_PROMPT: &[Subscription] = &[Subscription::to(EventKind::UserPromptSubmit)];
 pub const AT_STOP: &[Subscription] = &[Subscription::to(EventKind::Stop)];
