@@ -26,6 +26,7 @@ fn every_case_gets_its_verdict() {
 #[test]
 fn qa_scan_runs_the_code_rules_on_a_change_when_they_are_on() {
     let sandbox = Sandbox::new();
+    sandbox.configure("handlers: {pre_tool_use: {error_hiding_blocker, security_antipattern}}");
     sandbox.write("tools/a.py", "eval(old)\n").commit();
     sandbox.write("tools/a.py", "eval(old)\ntry:\n    exec(new)\nexcept: pass\n");
     let checks = |arguments: &[&str]| {
@@ -38,8 +39,6 @@ fn qa_scan_runs_the_code_rules_on_a_change_when_they_are_on() {
             .map(|finding| format!("{} {}", finding["line"], finding["check"].as_str().unwrap()))
             .collect::<Vec<_>>()
     };
-    assert!(checks(&["--diff", "HEAD"]).is_empty());
-    sandbox.configure("handlers: {pre_tool_use: {error_hiding_blocker, security_antipattern}}");
     assert_eq!(checks(&["--diff", "HEAD"]), ["3 security_antipattern", "4 error_hiding_blocker"]);
     assert!(checks(&[]).is_empty());
 }

@@ -152,7 +152,7 @@ fn time_estimates(change: &Change, plans: &str) -> Vec<Finding> {
             format!(r"\b(?:estimated?|effort|duration|total|phase [0-9]+)\b[^.]*?{span}"),
             format!(r"\b(?:takes?|needs?|requires?|about|approximately|roughly|around) +{span}"),
             format!(r"{span} +of +(?:work|effort|development|implementation)\b"),
-            r"\b(?:eta|timeline|deadline|due date|completion date)\b[*: ]+(?:[a-z]+,? ){0,2}[q~]?[0-9]".to_owned(),
+            r"\b(?:eta|timeline|deadline|due date|completion date)\b(?:(?:\**:\**| is| of| by) +(?:[a-z]+,? ){0,2}|[* ]+)[q~]?[0-9]".to_owned(),
         ];
         text::compile(&format!("(?i){}", forms.join("|")))
     });
