@@ -5,11 +5,12 @@ use std::ops::Range;
 use hooks_languages::suppression::Reason;
 use hooks_languages::{Scope, Source, Suppression};
 use memchr::memmem;
+use rayon::prelude::*;
 
 use super::Record;
 use super::evidence::FromText;
-use super::matching::{self, Evidence, Outcome, rule_covers};
-use crate::{Change, ChangeSet};
+use super::matching::{self, Evidence, Outcome};
+use crate::{Change, ChangeSet, Place};
 
 /// A suppression that silences something which was not silenced before.
 pub(super) struct Addition<'a> {
@@ -91,35 +92,26 @@ impl<'a> Comparison<'a> {
     }
 }
 
-/// Takes out what came, with its code, from another file of the same set of changes.
-pub(super) fn drop_moved_in(additions: &mut Vec<Addition>, change: &Change, source: &Source, set: &ChangeSet) {
-    if additions.is_empty() || set.changes.len() == 1 {
-        return;
-    }
-    let nothing = Source::new(source.path(), "");
-    let is_donor = |other: &&Change| {
-        !std::ptr::eq(*other, change) && other.before().source().is_some_and(|before| !before.candidates().is_empty())
-    };
-    let departures = |other: &Change| {
-        Comparison::new(other.before().source(), other.after.source().unwrap_or(&nothing)).departures()
-    };
-    let mut departed: Vec<Record> = set.changes.iter().filter(is_donor).flat_map(departures).collect();
-    additions.retain(|addition| {
-        let new = Record::of(source, addition.suppression);
-        let is_origin = |old: &Record| {
-            let is_same_code = old.anchor.exact == new.anchor.exact
-                && old.anchor.body.likeness(&new.anchor.body) >= 0.7
-                || old.anchor.body == new.anchor.body;
-            let names = |rule: &String| old.rules.iter().any(|own| rule_covers(own, rule));
-            let covers_rules = old.rules.is_empty() || !new.rules.is_empty() && new.rules.iter().all(names);
-            (&old.tool, old.category, old.scope) == (&new.tool, new.category, new.scope)
-                && old.scope != Scope::File
-                && is_same_code
-                && covers_rules
+/// The suppressions that left their files, with their code, in one set of changes. Each excuses one arrival.
+pub(super) struct Departures<'a>(Vec<(&'a Place, Record)>);
+
+impl<'a> Departures<'a> {
+    pub fn of(set: &'a ChangeSet) -> Self {
+        let from = |change: &'a Change| {
+            let nothing = Source::new(&change.place.relative, "");
+            let before = change.before().source().filter(|before| !before.candidates().is_empty());
+            let gone = before.map(|_| Comparison::new(before, change.after.source().unwrap_or(&nothing)).departures());
+            gone.into_iter().flatten().map(|record| (&change.place, record))
         };
-        let origin = departed.iter().position(is_origin).filter(|_| addition.is_on_new_code());
-        origin.map(|index| departed.swap_remove(index)).is_none()
-    });
+        Self(set.changes.par_iter().flat_map_iter(from).collect())
+    }
+
+    /// Whether `addition` came from another file.
+    pub fn explain(&mut self, addition: &Addition, place: &Place) -> bool {
+        let new = Record::of(addition.after, addition.suppression);
+        let origin = self.0.iter().position(|(from, old)| old.could_move_to(&new) && *from != place);
+        origin.filter(|_| addition.is_on_new_code()).map(|index| self.0.swap_remove(index)).is_some()
+    }
 }
 
 impl Addition<'_> {

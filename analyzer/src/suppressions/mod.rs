@@ -17,8 +17,8 @@ pub use policy::Policy;
 pub use record::Record;
 
 use crate::{Change, ChangeSet, FileRule, Finding, Level, Route};
-use comparison::{Addition, Comparison};
-use matching::Outcome;
+use comparison::{Addition, Comparison, Departures};
+use matching::{Evidence, Outcome};
 
 /// Every suppression in the file that a change leaves, whatever any policy says.
 pub fn all(change: &Change) -> Vec<Finding> {
@@ -36,27 +36,49 @@ pub fn recognise(stored: &[Record], source: &Source, suppressions: &[&Suppressio
     matching::pair(stored, &records, &evidence).into_iter().map(kept).collect()
 }
 
+/// For each stored record, whether its code still stands in `source`, with no suppression now.
+pub fn left_behind(stored: &[Record], source: &Source) -> Vec<bool> {
+    let suppressions: Vec<_> = source.candidates().iter().collect();
+    let evidence = evidence::FromRecords::new(stored, &[], source, &suppressions);
+    (0..stored.len()).map(|index| evidence.was_left_behind(index)).collect()
+}
+
+/// What one change adds, before moves between files and the parser are asked.
+struct Suspects<'a> {
+    change: &'a Change<'a>,
+    source: &'a Source<'a>,
+    additions: Vec<Addition<'a>>,
+    header: Option<usize>,
+}
+
 impl FileRule for Policy {
     fn check(&self, changes: &[&Change], set: &ChangeSet) -> Vec<Finding> {
-        let judge = |change: &&Change| self.judge(change, set);
         // One change, as from a tool call, wakes no other thread.
-        if let [change] = changes { judge(change) } else { changes.par_iter().flat_map_iter(judge).collect() }
+        if let ([change], [_]) = (changes, &set.changes[..]) {
+            return self.suspects(change, set).map(|suspects| self.judge(suspects)).unwrap_or_default();
+        }
+        let mut all: Vec<_> = changes.par_iter().filter_map(|change| self.suspects(change, set)).collect();
+        if !all.is_empty() {
+            let mut departures = Departures::of(set);
+            for Suspects { change, additions, .. } in &mut all {
+                additions.retain(|addition| !departures.explain(addition, &change.place));
+            }
+        }
+        all.into_par_iter().flat_map_iter(|suspects| self.judge(suspects)).collect()
     }
 }
 
 impl Policy {
-    fn judge(&self, change: &Change, set: &ChangeSet) -> Vec<Finding> {
-        let Some(source) = change.after.source().filter(|source| source.language().is_some()) else {
-            return Vec::new();
-        };
+    fn suspects<'a>(&self, change: &'a Change, set: &ChangeSet) -> Option<Suspects<'a>> {
+        let source = change.after.source().filter(|source| source.language().is_some())?;
         let header = source.generated_header();
         let is_guarded = |suppression: &Suppression| self.categories.contains(&suppression.category);
         if header.is_none() && !source.candidates().iter().any(is_guarded) {
-            return Vec::new();
+            return None;
         }
         let before = change.before().source();
         if before.is_some_and(|before| before.generated_header().is_some()) {
-            return Vec::new();
+            return None;
         }
         // Only a tool call shows that a new file's header was written by hand, and not by a generator.
         let is_generated = header.is_some() && before.is_none() && set.route != Route::Hook;
@@ -64,10 +86,12 @@ impl Policy {
         additions.retain(|addition| is_guarded(addition.suppression) && !self.allows(addition, &change.place.relative));
         let header = header.filter(|_| !is_generated || set.route == Route::Diff);
         if additions.is_empty() && header.is_none() || exemptions::is_exempt(change, source, set) {
-            return Vec::new();
+            return None;
         }
-        comparison::drop_moved_in(&mut additions, change, source, set);
+        Some(Suspects { change, source, additions, header })
+    }
 
+    fn judge(&self, Suspects { change, source, mut additions, header }: Suspects) -> Vec<Finding> {
         let real = confirmed(source, additions.iter().map(|addition| addition.suppression).collect());
         let mut real = real.into_iter().peekable();
         additions.retain(|addition| real.next_if(|next| std::ptr::eq(*next, addition.suppression)).is_some());

@@ -8,6 +8,8 @@ use hooks_languages::{Category, Scope, Source, Suppression};
 use rayon::prelude::*;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
+use super::matching::rule_covers;
+
 /// Fewer records are made sooner than another thread wakes.
 const PARALLEL_RECORDS: usize = 128;
 
@@ -29,6 +31,16 @@ impl Record {
         rules.dedup();
         let (tool, category, scope) = (suppression.tool.name.into(), suppression.category, suppression.scope);
         Self { tool, category, rules, scope, anchor: source.anchor(suppression) }
+    }
+
+    /// Whether `new`, in another file, is this suppression on the same code.
+    pub fn could_move_to(&self, new: &Self) -> bool {
+        let (was, is) = (&self.anchor, &new.anchor);
+        let names = |rule: &String| self.rules.iter().any(|own| rule_covers(own, rule));
+        (self.category, self.scope, &self.tool) == (new.category, new.scope, &new.tool)
+            && self.scope != Scope::File
+            && (was.exact == is.exact && was.body.likeness(&is.body) >= 0.7 || was.body == is.body)
+            && (self.rules.is_empty() || !new.rules.is_empty() && new.rules.iter().all(names))
     }
 
     pub fn of_all(source: &Source, suppressions: &[&Suppression]) -> Vec<Self> {
