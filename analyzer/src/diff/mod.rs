@@ -14,7 +14,7 @@ use anyhow::Context;
 use hooks_languages::Language;
 
 use crate::report::Skipped;
-use crate::scan::is_binary;
+use crate::scan::{is_binary, readable};
 use crate::{Change, Content, Disk, Place, Tree, decode};
 
 pub use commit::Commit;
@@ -111,6 +111,7 @@ fn change(base: &Commit, place: Place, entry: &Entry, side: Side) -> io::Result<
     if matches!(after, Content::Unknown) && Language::for_path(&place.relative).is_some() {
         return Err(io::Error::other("not a text file"));
     }
+    readable(&after)?;
     let is_same = before.source().zip(after.source()).is_some_and(|(old, new)| old.text() == new.text());
     Ok((!is_same).then(|| Change::new(place, before, after)))
 }

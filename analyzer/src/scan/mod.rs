@@ -52,8 +52,14 @@ pub fn judge_bytes<T>(place: Place, bytes: &[u8], judge: impl Fn(&ChangeSet) -> 
         return if is_source { Err(io::Error::other("not a text file")) } else { Ok(Vec::new()) };
     }
     let after = Content::text(&place, decode(bytes));
+    readable(&after)?;
     let set = ChangeSet { route: Route::Tree, changes: vec![Change::new(place, Content::Absent, after)], base: &Disk };
     catch_unwind(AssertUnwindSafe(|| judge(&set))).map_err(|_| io::Error::other("a check failed on it"))
+}
+
+/// Fails for a container whose code cannot be reached, such as a notebook that is not JSON.
+pub(crate) fn readable(content: &Content) -> io::Result<()> {
+    content.source().and_then(|source| source.fault()).map_or(Ok(()), |fault| Err(io::Error::other(fault)))
 }
 
 /// A NUL byte alone does not make a file binary: source files hold one now and then, and UTF-16 is full of them.

@@ -22,6 +22,7 @@ const CATEGORIES: &[&str] =
 const EXAMPLES: &str = "\
 Examples:
   qa-scan                            Scan the working directory
+  qa-scan --write-baseline           Accept what is there, and fail only on new ones
   qa-scan --diff origin/main         Judge this branch, as a CI gate
   qa-scan --staged                   Judge the next commit
   qa-scan --all --summary            Count every suppression
@@ -33,6 +34,9 @@ Exit status: 0 with no error, 1 with an error, 2 if the scan failed.";
 #[derive(Parser)]
 #[command(name = "qa-scan", version, after_help = EXAMPLES, max_term_width = 100)]
 #[command(group = ArgGroup::new("change").conflicts_with_all(["all", "stdin_filename"]))]
+#[command(group = ArgGroup::new("baseline").conflicts_with_all([
+    "change", "all", "stdin_filename", "check", "language", "category", "exclude", "format", "output", "summary",
+]))]
 pub(super) struct Arguments {
     /// Files and directories [default: the working directory; for a change, the whole project]
     #[arg(value_name = "PATH")]
@@ -75,6 +79,17 @@ pub(super) struct Arguments {
     #[arg(long, requires = "change", help_heading = "Policy")]
     pub accept_policy_changes: bool,
 
+    /// Record the suppressions that are there now in .qa-baseline.json
+    #[arg(long, group = "baseline", help_heading = "Baseline")]
+    pub write_baseline: bool,
+    /// Add the suppression at PATH:LINE to the baseline
+    #[arg(long, value_name = "PATH:LINE", group = "baseline", conflicts_with = "paths", value_parser = spot)]
+    #[arg(help_heading = "Baseline")]
+    pub accept: Vec<Spot>,
+    /// Drop the baseline's entries that are fixed, and add none
+    #[arg(long, group = "baseline", help_heading = "Baseline")]
+    pub prune_baseline: bool,
+
     /// The form of the report [default: by the extension of --output, else human]
     #[arg(long, ignore_case = true, help_heading = "Output")]
     #[arg(value_parser = PossibleValuesParser::new(FORMATS.iter().map(|(name, _)| name)).try_map(|name| format(&name).ok_or("unknown")))]
@@ -91,6 +106,14 @@ pub(super) struct Arguments {
     /// When to use colour. `auto` obeys NO_COLOR
     #[arg(long, value_name = "WHEN", default_value = "auto", help_heading = "Output")]
     pub color: ColorChoice,
+}
+
+/// A line of a file, or of a notebook's cell.
+#[derive(Clone)]
+pub(super) struct Spot {
+    pub path: PathBuf,
+    pub cell: Option<usize>,
+    pub line: usize,
 }
 
 impl Arguments {
@@ -115,4 +138,16 @@ fn format(name: &str) -> Option<Format> {
 fn language(name: &str) -> Result<String, String> {
     let known = || format!("the languages are {}", LANGUAGES.map(|language| language.name).join(", "));
     if Language::named(name).is_empty() { Err(known()) } else { Ok(name.to_owned()) }
+}
+
+/// Also takes a place as the report prints it: with a column, or with a notebook's cell.
+fn spot(text: &str) -> Result<Spot, &'static str> {
+    let numbered = |text: &str, mark: &str| {
+        let (rest, number) = text.rsplit_once(mark)?;
+        Some((rest.to_owned(), number.parse().ok()?))
+    };
+    let (rest, last) = numbered(text, ":").ok_or("expected PATH:LINE, such as src/app.py:12")?;
+    let (rest, line) = numbered(&rest, ":").unwrap_or((rest, last));
+    let (path, cell) = numbered(&rest, ":cell ").map_or((rest, None), |(path, cell)| (path, Some(cell)));
+    Ok(Spot { path: path.into(), cell, line })
 }

@@ -1,6 +1,6 @@
 //! A run over a change: `--diff` and `--staged`.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use hooks_analyzer::diff::{Diff, Repository, Side};
@@ -9,7 +9,7 @@ use hooks_analyzer::{ChangeSet, Check, Disk, Finding, Level, Route, Tree};
 use hooks_languages::Position;
 use rayon::prelude::*;
 
-use super::{Run, output, policy};
+use super::{Run, baseline, output, policy};
 
 /// The name under which a change to the policy or the baseline is reported.
 const POLICY_CHECK: &str = "policy_change";
@@ -29,6 +29,7 @@ pub(super) fn judge(run: &Run, base: &str) -> anyhow::Result<Report> {
             report.findings.retain(|finding| also_new.contains(&identity(finding)));
         } else {
             report.findings = findings(run, &set, checks.insert(checks_in_force(run, &set)?))?;
+            apply_baseline(run, &set, &mut report)?;
             report.files = set.changes.iter().filter(|change| run.selection.holds(&change.place.path)).count();
             report.skipped = skipped;
         }
@@ -41,7 +42,7 @@ pub(super) fn judge(run: &Run, base: &str) -> anyhow::Result<Report> {
 
 fn findings(run: &Run, set: &ChangeSet, checks: &[Check]) -> anyhow::Result<Vec<Finding>> {
     let mut findings: Vec<_> = checks.par_iter().flat_map_iter(|check| check.run(set)).collect();
-    let files = [(run.config_path()?, "policy")];
+    let files = [(run.config_path()?, "policy"), (baseline::path(run), "baseline")];
     for (path, what) in
         files.into_iter().filter(|(path, _)| !run.arguments.accept_policy_changes && is_changed(set, path))
     {
@@ -51,6 +52,22 @@ fn findings(run: &Run, set: &ChangeSet, checks: &[Check]) -> anyhow::Result<Vec<
         findings.push(Finding { check: POLICY_CHECK.to_owned(), ..finding });
     }
     Ok(findings)
+}
+
+fn apply_baseline(run: &Run, set: &ChangeSet, report: &mut Report) -> anyhow::Result<()> {
+    let Some(baseline) = baseline::parse(run, text_in_force(run, set, &baseline::path(run))?)? else { return Ok(()) };
+    let (count, mut by_file) = (report.findings.len(), BTreeMap::<_, Vec<_>>::new());
+    for finding in report.findings.extract_if(.., |finding| finding.suppression.is_some()) {
+        by_file.entry(finding.path.clone()).or_default().push(finding);
+    }
+    for change in &set.changes {
+        if let Some(findings) = by_file.remove(&change.place.path) {
+            report.findings.extend(baseline.sift_change(change, findings));
+        }
+    }
+    report.findings.extend(by_file.into_values().flatten());
+    report.baselined = count - report.findings.len();
+    Ok(())
 }
 
 fn checks_in_force(run: &Run, set: &ChangeSet) -> anyhow::Result<Vec<Check>> {

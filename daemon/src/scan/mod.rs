@@ -1,6 +1,7 @@
 //! The `qa-scan` program: the hook's file rules, over a tree or a change.
 
 mod arguments;
+mod baseline;
 mod change;
 mod output;
 mod policy;
@@ -10,7 +11,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use clap::Parser;
 use hooks_analyzer::report::{Report, printable};
 use hooks_analyzer::scan::Selection;
@@ -44,15 +45,21 @@ impl Run {
     fn new(arguments: Arguments) -> anyhow::Result<Self> {
         let directory = std::env::current_dir().context("the working directory")?;
         let mut paths = match &arguments.stdin_filename {
-            Some(name) => vec![unresolved(&directory.join(name))],
+            Some(name) => {
+                ensure!(
+                    arguments.paths.iter().all(|path| path == "-"),
+                    "--stdin-filename reads standard input, not paths"
+                );
+                vec![unresolved(&directory.join(name))]
+            }
             None => {
-                let named = arguments.paths.iter();
+                let named = arguments.paths.iter().chain(arguments.accept.iter().map(|spot| &spot.path));
                 named.map(|path| resolved(path)).collect::<anyhow::Result<_>>()?
             }
         };
         let root = project_of(&paths, &directory);
         if paths.is_empty() {
-            let is_whole = arguments.base().is_some();
+            let is_whole = arguments.base().is_some() || arguments.write_baseline || arguments.prune_baseline;
             paths.push(if is_whole { root.clone() } else { directory.clone() });
         }
         let languages = arguments.language.iter().flat_map(|name| Language::named(name));
@@ -66,6 +73,9 @@ impl Run {
     }
 
     fn execute(&self) -> anyhow::Result<ExitCode> {
+        if self.arguments.write_baseline || self.arguments.prune_baseline || !self.arguments.accept.is_empty() {
+            return baseline::update(self).map(|()| ExitCode::SUCCESS);
+        }
         let mut report = match self.arguments.base() {
             Some(base) => change::judge(self, base)?,
             None => tree::judge(self)?,
