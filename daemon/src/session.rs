@@ -18,6 +18,8 @@ use crate::files;
 use crate::locate::stable_hash;
 
 const JOURNAL: &str = "journal";
+/// A search through a wide glob reads no file in particular.
+const MAX_READS_NOTED: usize = 32;
 const TEXTS: &str = "texts";
 const KEPT_FOR: Duration = Duration::from_secs(30 * 24 * 60 * 60);
 
@@ -126,7 +128,7 @@ impl Session {
     /// Adds what a tool call is about to read and change to the journal.
     pub(crate) fn note(&self, action: &Action) {
         let reads = action.reads().iter().map(|place| Step { path: place.path.clone(), versions: None, removed: None });
-        self.record(reads.chain(action.changes().changes.iter().map(Step::from)));
+        self.record(reads.take(MAX_READS_NOTED).chain(action.changes().changes.iter().map(Step::from)));
     }
 
     /// One append, so that it costs microseconds and writers do not mix. A lost step only makes the guards stricter.

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use hooks_languages::Source;
+use hooks_languages::{Scope, Source, Suppression};
 use tree_sitter::Node;
 
 use crate::shell::listed;
@@ -54,21 +54,29 @@ pub fn removed_code<'a>(change: &'a Change) -> Option<&'a str> {
     )
 }
 
-/// The functions and classes that a suppression lies in or stands over.
+/// The functions and classes that a suppression lies in or stands over, each with all that the suppression covers.
 pub fn items_around(source: &Source, finding: &Finding) -> Vec<Item> {
-    let scope = finding.suppression.as_ref().map(|facts| facts.scope).filter(|_| finding.position.cell.is_none());
-    let Some(tree) = scope.filter(|scope| *scope != "file").and_then(|_| source.tree()) else { return Vec::new() };
+    let at_finding =
+        |suppression: &&Suppression| source.position(suppression.carrier.start).line == finding.position.line;
+    let suppression =
+        source.candidates().iter().find(at_finding).filter(|suppression| suppression.scope != Scope::File);
+    let Some((suppression, tree)) = suppression
+        .filter(|_| finding.position.cell.is_none())
+        .and_then(|suppression| Some((suppression, source.tree()?)))
+    else {
+        return Vec::new();
+    };
     let lines: Vec<&str> = source.code().lines().collect();
     let line = finding.position.line.saturating_sub(1);
+    let covered = source.covered(suppression);
+    let last_covered = source.position(source.code()[..covered.end].trim_end().len()).line - 1;
     let is_preamble = |text: &&&str| text.trim_start().starts_with(['#', '/', '*', '@', '[']);
-    // A region that opens above an item would run on past it.
-    let most = if scope == Some("region") { 0 } else { MAX_LINES_ABOVE };
-    let last_start = line + lines.iter().skip(line).take(most).take_while(is_preamble).count();
+    let last_start = line + lines.iter().skip(line).take(MAX_LINES_ABOVE).take_while(is_preamble).count();
     let mut items = Vec::new();
     let mut pending = vec![tree.root_node()];
     while let Some(node) = pending.pop() {
         if let Some(rows) = item_rows(node) {
-            let rows = line.min(*rows.start())..(rows.end() + 1).min(lines.len());
+            let rows = line.min(*rows.start())..(last_covered.max(*rows.end()) + 1).min(lines.len());
             items.push(Item(outline(lines.get(rows).unwrap_or_default().iter().copied())));
         }
         let is_near = |child: &Node| child.start_position().row <= last_start && child.end_position().row >= line;
@@ -115,4 +123,64 @@ fn differing(text: &str, other: &str) -> std::ops::Range<usize> {
     let end = BLOCK * rest.rchunks_exact(BLOCK).zip(other.rchunks_exact(BLOCK)).take_while(|(a, b)| a == b).count();
     let end = end + rest.iter().rev().zip(other.iter().rev()).skip(end).take_while(equal).count();
     start..text.len() - end
+}
+
+#[cfg(test)]
+mod tests {
+    use std::path::Path;
+
+    use super::*;
+    use crate::{Place, suppressions};
+
+    /// Whether the one suppression in `new` belongs to an item that `old` holds.
+    fn is_moved(name: &str, old: &str, new: &str) -> bool {
+        let place = Place::under(Path::new("/project"), Path::new("/project").join(name));
+        let change = Change::new(place.clone(), Content::Absent, Content::text(&place, new));
+        let [finding] = &suppressions::all(&change)[..] else { panic!("{name}: not one suppression in {new}") };
+        items_around(change.after.source().unwrap(), finding).iter().any(|item| Code::new(old).count(item) > 0)
+    }
+
+    #[test]
+    fn a_whole_item_moves_in_every_language() {
+        for (name, start, item, end) in [
+            ("a.py", "", "@cache\ndef load():\n    return run()  # noqa\n", ""),
+            ("a.py", "", "class Load:  # noqa\n    size = run()\n", ""),
+            ("a.js", "", "// eslint-disable-next-line\nconst load = () => {\n  run();\n};\n", ""),
+            ("a.ts", "", "function load() {\n  // @ts-ignore\n  run();\n}\n", ""),
+            ("a.test.ts", "", "it.skip('loads', () => {\n  run();\n});\n", ""),
+            ("a.php", "<?php\n", "/** @phpstan-ignore-next-line */\nfunction load() {\n  run();\n}\n", ""),
+            ("a.go", "package a\n\n", "//nolint:gocyclo\nfunc load() {\n\trun()\n}\n", ""),
+            ("a.rs", "", "#[allow(dead_code)]\n#[inline]\nfn load() {\n    run();\n}\n", ""),
+            ("A.java", "class A {\n", "@SuppressWarnings(\"all\")\nvoid load() {\n  run();\n}\n", "}\n"),
+            ("a.rb", "", "def load # rubocop:disable Metrics/AbcSize\n  run()\nend\n", ""),
+            (
+                "a.rb",
+                "",
+                "# rubocop:disable Metrics/AbcSize\ndef load\n  run()\nend\n# rubocop:enable Metrics/AbcSize\n",
+                "",
+            ),
+            ("a.kt", "", "@Suppress(\"UNUSED\")\nfun load() {\n  run()\n}\n", ""),
+            ("a.swift", "", "func load() {\n  // swiftlint:disable:next force_try\n  try! run()\n}\n", ""),
+            ("A.cs", "class A {\n", "[SuppressMessage(\"a\", \"CA1000\")]\nvoid Load() {\n  run();\n}\n", "}\n"),
+            ("a.dart", "", "void load() {\n  // ignore: avoid_print\n  run();\n}\n", ""),
+        ] {
+            let old = format!("other\n    {}more\n", item.replace('\n', "\n    ") + "\n");
+            assert!(is_moved(name, &old, &format!("{start}{item}{end}")), "{item}");
+            assert!(!is_moved(name, &old, &format!("{start}{}{end}", item.replace("run()", "walk()"))), "{item}");
+        }
+    }
+
+    #[test]
+    fn a_lone_line_or_a_wider_reach_is_no_move() {
+        for (name, text) in [
+            ("a.py", "import os  # noqa\n"),
+            ("a.py", "# ruff: noqa\ndef load():\n    pass\n"),
+            ("a.js", "items.map((item) => item); // eslint-disable-line\n"),
+        ] {
+            assert!(!is_moved(name, text, text), "{text}");
+        }
+        let region = "# rubocop:disable Metrics/AbcSize\ndef load\n  run\nend\n";
+        let close = "# rubocop:enable Metrics/AbcSize\n";
+        assert!(!is_moved("a.rb", &format!("{region}{close}"), &format!("{region}def other\nend\n{close}")));
+    }
 }

@@ -11,6 +11,9 @@ use super::options::Syntax;
 use super::walk::{Input, Walker};
 use super::word::{self, OUTPUT, UNKNOWN, Word};
 
+/// No system enters a longer path.
+const MAX_PATH: usize = 4096;
+
 impl Walker {
     pub(super) fn builtin(&mut self, command: &Command, input: &Input) -> Option<Content> {
         let arguments = command.arguments();
@@ -95,7 +98,9 @@ impl Walker {
         let previous = self.state.directory.to_string_lossy().into_owned();
         self.assign("OLDPWD", vec![previous.into()]);
         // A glob stands for one directory here, and its wildcard is kept as part of the name.
-        self.state.directory = Arc::new(self.target(destination).path().to_owned());
+        let path = self.target(destination).path().to_owned();
+        self.state.directory =
+            Arc::new(if path.as_os_str().len() > MAX_PATH { UNKNOWN.to_string().into() } else { path });
     }
 
     fn printf(&mut self, arguments: &[Word]) -> Option<Content> {

@@ -96,10 +96,14 @@ impl Walker {
 
     /// Records a command and follows what it does.
     pub(super) fn run(&mut self, words: Vec<Word>, input: &Input) -> Content {
-        let size: usize = words.iter().map(|word| word.text.len()).sum();
+        let size: usize = words.iter().map(|word| word.text.len() + self.state.directory.as_os_str().len() / 16).sum();
         if words.is_empty()
             || !self.spend(
-                size + self.state.exported.len() + input.content.as_ref().map_or(0, |content| content.chunks.len()),
+                size + self.state.exported.len()
+                    + input
+                        .content
+                        .as_ref()
+                        .map_or(0, |content| words.len() * (content.chunks.len() + content.size() / 1024)),
             )
         {
             return Content::default();

@@ -199,3 +199,36 @@ fn moved_code_keeps_its_suppressions() {
         assert_eq!(agent.stop().0, Value::Null);
     });
 }
+
+#[test]
+fn a_project_may_be_part_of_a_repository() {
+    let sandbox = Sandbox::new();
+    sandbox.write("api/.claude/hooks-daemon.yaml", "").write("api/app.py", "import a  # noqa\n").commit();
+    let mut event = bash(&sandbox, "make");
+    event["cwd"] = json!(sandbox.root.join("api"));
+    let send = |event: &Value| {
+        let mut handle = sandbox.command("hooks-daemon");
+        Answer::from(handle.arg("handle").current_dir(sandbox.root.join("api")), event.to_string().as_bytes())
+    };
+    send(&event);
+    sandbox.write("api/app.py", "import a  # noqa\nimport b  # noqa\n").commit();
+    event["hook_event_name"] = "PostToolUse".into();
+    let told = send(&event).context().to_owned();
+    assert!(told.contains("] app.py:2") && !told.contains("app.py:1"), "{told}");
+}
+
+#[test]
+fn another_agents_command_or_edit_does_not_hide_a_finding() {
+    both_ways(|agent| {
+        if !agent.uses_daemon {
+            return;
+        }
+        let mut slow = bash(&agent.sandbox, "make");
+        slow["agent_id"] = "other".into();
+        agent.send(&slow);
+        assert_eq!(agent.write("asked.py", "import a  # noqa: F401  # loaded for its side effects\n"), "ask");
+        agent.sandbox.write("app.py", "import os  # noqa\n");
+        let told = agent.script("true");
+        assert!(told.contains("app.py:1") && !told.contains("asked.py"), "{told}");
+    });
+}

@@ -102,7 +102,13 @@ fn each_access(call: &Call, judge: impl Fn(&Access) -> Option<Verdict>) -> Verdi
 /// Drops repeats. What was picked out of text that does not parse is only asked about.
 fn gather(verdicts: impl Iterator<Item = (Verdict, bool)>) -> Verdict {
     let mut all = Verdict::default();
+    let mut denials = 0;
     for (verdict, is_guess) in verdicts {
+        // Judging may ask git, and nothing that follows can change a denial.
+        denials += usize::from(!is_guess && verdict.decision() == Some(Decision::Deny));
+        if denials > MAX_OBJECTIONS {
+            break;
+        }
         for mut objection in verdict.objections {
             if is_guess {
                 objection.level = objection.level.min(Level::Ask);

@@ -12,6 +12,8 @@ use crate::handler::Call;
 
 /// Only the files that the session has used most recently are searched.
 const MAX_SOURCES: usize = 100;
+/// Each one costs a pass over the file. More than this have to be moved in several steps.
+const MAX_SUPPRESSIONS: usize = 100;
 
 /// A suppression that came with its item from another file.
 pub(super) struct Moved {
@@ -27,7 +29,8 @@ pub(super) fn take_out(call: &Call, set: &ChangeSet, findings: &mut Vec<Finding>
     };
     for change in &set.changes {
         let path = &change.place.path;
-        if !findings.iter().any(|finding| is_candidate(finding, path)) || !moves::may_receive_item(change) {
+        let candidates = findings.iter().filter(|finding| is_candidate(finding, path)).count();
+        if !(1..=MAX_SUPPRESSIONS).contains(&candidates) || !moves::may_receive_item(change) {
             continue;
         }
         let Some(source) = change.after.source() else { continue };

@@ -43,6 +43,11 @@ pub(super) fn status(directory: &Path, pathspecs: &[&str]) -> Option<Status> {
     Some(status)
 }
 
+/// The top of the checkout, which may lie above the project.
+pub(super) fn top(directory: &Path) -> Option<&Path> {
+    directory.ancestors().find(|directory| directory.join(".git").exists())
+}
+
 pub(super) fn is_tracked(path: &Path) -> bool {
     let Some((directory, name)) = path.parent().zip(path.file_name()) else { return false };
     let options = ["--literal-pathspecs", "ls-files", "--"].map(OsStr::new);

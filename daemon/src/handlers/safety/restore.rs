@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use hooks_analyzer::shell::{Command, Git, Word};
-use hooks_analyzer::{Disk, Place, Tree, git};
+use hooks_analyzer::{Disk, Tree, git};
 use hooks_languages::Language;
 
 use super::repository::{self, State, normal_text};
@@ -57,7 +57,7 @@ fn is_path(git: &Git, word: &Word) -> bool {
 }
 
 fn is_safe(git: &Git, directory: &Path, pathspecs: &[&str], call: &Call) -> Option<bool> {
-    let root = Place::locate(directory.join("any"), &call.project.root).root;
+    let root = repository::top(directory)?;
     let takes_a_side = git.options.has_any("ours theirs");
     let mut files = repository::status(directory, pathspecs)?.files;
     files.retain(|(state, _)| *state == State::Changed || (*state == State::Conflicted && !takes_a_side));
@@ -73,7 +73,7 @@ fn is_safe(git: &Git, directory: &Path, pathspecs: &[&str], call: &Call) -> Opti
     let names: Vec<String> =
         files.iter().flat_map(|(_, path)| sources.iter().map(move |source| format!("{source}:{path}"))).collect();
     let journal = call.session().journal();
-    let objects = repository::read_objects(&root, &names);
+    let objects = repository::read_objects(root, &names);
     Some(files.iter().zip(objects.chunks(sources.len())).all(|((_, path), kept)| {
         let path = root.join(path);
         let now = version(Disk.read(&path).ok().map(|bytes| normal_text(&bytes)).as_deref());

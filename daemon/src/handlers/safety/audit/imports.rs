@@ -62,7 +62,7 @@ pub(super) fn drop_imported(
     for commit in commits {
         let flagged: FxHashSet<&Path> = findings.iter().map(|finding| &*finding.path).collect();
         let flagged: Vec<&Change> = set.changes.iter().filter(|change| flagged.contains(&*change.place.path)).collect();
-        let names: Vec<String> = flagged.iter().map(|change| format!("{commit}:{}", change.place.relative)).collect();
+        let names: Vec<String> = flagged.iter().map(|change| format!("{commit}:./{}", change.place.relative)).collect();
         let against = flagged.iter().zip(repository::read_objects(root, &names)).map(|(change, theirs)| {
             let now = change.after.source().map(|source| source.text().to_owned());
             Change::new(change.place.clone(), content(&change.place, theirs), content(&change.place, now))

@@ -10,6 +10,7 @@ mod programs;
 mod snapshot;
 
 use std::collections::HashMap;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -23,7 +24,7 @@ use super::{moves, shell_guard};
 use crate::action::{FILE_TOOLS, SHELL_TOOLS};
 use crate::event::EventKind;
 use crate::handler::{Call, Handler, Subscription};
-use crate::locate::CONFIG_FILE;
+use crate::pipeline::Runner;
 use crate::registry::Meta;
 use crate::session::Step;
 use crate::verdict::{Decision, Verdict};
@@ -38,6 +39,8 @@ pub(super) static META: Meta = Meta {
         Subscription::tools(EventKind::PreToolUse, SHELL_TOOLS),
         Subscription::to(EventKind::PreSkillShellCommand),
         Subscription::to(EventKind::Stop),
+        Subscription::to(EventKind::SubagentStop),
+        Subscription::to(EventKind::UserPromptSubmit),
     ],
     // Ahead of the formatters, whose changes are not the command's.
     priority: 5,
@@ -49,6 +52,8 @@ pub(super) static META: Meta = Meta {
 
 const MAX_CHECKOUTS: usize = 4;
 const MAX_SESSIONS: usize = 64;
+/// Allows for the time between the end of a command and its event.
+const CLOCK_SLACK_SECONDS: i64 = 5;
 const MAX_STOP_BLOCKS: u8 = 2;
 
 struct ChangeAudit {
@@ -70,6 +75,11 @@ impl Handler for ChangeAudit {
             (EventKind::Stop, _) => self.with_live(call, |live| {
                 live.running.clear();
                 at_stop(call)
+            }),
+            // A command that the user refuses or interrupts has no event for its end.
+            (EventKind::SubagentStop | EventKind::UserPromptSubmit, _) => self.with_live(call, |live| {
+                live.running.retain(|other| call.event.kind == EventKind::SubagentStop && other != agent(call));
+                Verdict::default()
             }),
             (EventKind::PreToolUse | EventKind::PreSkillShellCommand, Some(script)) => at_commit(call, script),
             (_, Some(script)) if programs::may_write(script) => {
@@ -131,6 +141,7 @@ impl ChangeAudit {
         for root in live.roots(call) {
             let Some(changed) = live.poll(&root) else { continue };
             let (mut changes, old_head) = Snapshots::update(&session, &root, changed, !only_imports);
+            changes.retain(|change| !live.running.is_empty() || !predates_command(change, call));
             session.record(changes.iter().map(Step::from).filter(|_| !programs::imports(script)));
             changes.retain(|change| !self.exclude.matches(&change.place.relative));
             findings.extend(judge(call, script, changes, old_head.as_deref(), &mut ledger));
@@ -167,6 +178,16 @@ fn agent<'a>(call: &'a Call) -> &'a str {
     call.event.text("agent_id").unwrap_or_default()
 }
 
+/// Whether a file was saved while the permission prompt was still open.
+fn predates_command(change: &Change, call: &Call) -> bool {
+    let age = || {
+        let metadata = change.place.path.metadata().ok().filter(|_| !change.before().is_absent())?;
+        Some(jiff::Timestamp::now().as_second() - metadata.ctime())
+    };
+    let duration = call.event.fields.get("duration_ms").and_then(serde_json::Value::as_i64);
+    duration.zip(age()).is_some_and(|(milliseconds, seconds)| seconds > milliseconds / 1000 + CLOCK_SLACK_SECONDS)
+}
+
 /// The project, and the checkouts that the command works in.
 fn checkouts(call: &Call, script: &Script) -> Vec<PathBuf> {
     let project = &call.project.root;
@@ -182,7 +203,7 @@ fn checkouts(call: &Call, script: &Script) -> Vec<PathBuf> {
     // Another clone is somebody else's code, unlike a worktree or a submodule.
     let is_ours = |root: &PathBuf| match root.join(".git").metadata() {
         Ok(git) => git.is_file() || root.starts_with(project),
-        Err(_) => root == project && root.join(CONFIG_FILE).exists(),
+        Err(_) => root == project && root.join(".claude").exists(),
     };
     roots.retain(|root| Some(&**root) != call.action.home() && is_ours(root));
     roots
@@ -292,6 +313,7 @@ fn at_stop(call: &Call) -> Verdict {
 /// Context at a stop also sends the agent back to work, so a softer `mode` must tell the user instead.
 fn may_block(call: &Call) -> bool {
     call.pipeline.entries.iter().any(|entry| {
-        entry.name == META.name && matches!(&entry.runner, crate::pipeline::Runner::Handler { mode, .. } if mode.apply(Level::Deny) == Level::Deny)
+        entry.name == META.name
+            && matches!(&entry.runner, Runner::Handler { mode, .. } if mode.apply(Level::Deny) == Level::Deny)
     })
 }

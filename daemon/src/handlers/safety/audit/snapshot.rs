@@ -17,8 +17,9 @@ use crate::session::Session;
 const FILE: &str = "snapshots";
 /// A larger file is not audited.
 const MAX_FILE_BYTES: u64 = 2 << 20;
-/// One update copies at most this many files. The others are not audited until they change again.
-const MAX_COPIES: usize = 2000;
+/// One update copies and compares at most this much. A small file counts as [`MIN_FILE_COST`].
+const MAX_UPDATE_BYTES: u64 = 64 << 20;
+const MIN_FILE_COST: u64 = 16 << 10;
 /// With more changed paths than this, asking git is quicker than copying.
 const MAX_WATCHED_PATHS: usize = 500;
 
@@ -84,10 +85,10 @@ impl Snapshots {
                 (Snapshot { head, files: BTreeMap::new(), taken }, paths)
             }
         };
-        let mut copies_left = MAX_COPIES;
+        let mut bytes_left = MAX_UPDATE_BYTES;
         for path in &paths {
             let earlier = old.files.get(path).filter(|_| watched.is_none());
-            new.files.insert(path.clone(), Entry::take(session, &root.join(path), earlier, &mut copies_left));
+            new.files.insert(path.clone(), Entry::take(session, &root.join(path), earlier, &mut bytes_left));
         }
         let mut changes = Vec::new();
         if compares {
@@ -130,11 +131,12 @@ impl Snapshot {
         }
         let clean = || paths.iter().filter(|path| !self.files.contains_key(*path));
         let names: Vec<String> =
-            self.head.iter().flat_map(|head| clean().map(move |path| format!("{head}:{path}"))).collect();
+            self.head.iter().flat_map(|head| clean().map(move |path| format!("{head}:./{path}"))).collect();
         let mut committed: BTreeMap<_, _> = clean().zip(repository::read_objects(root, &names)).collect();
+        let mut bytes_left = MAX_UPDATE_BYTES;
         let change = |path: &String| {
             let place = Place::under(root, root.join(path));
-            let after = read(&place.path)?;
+            let after = read(&place.path, &mut bytes_left)?;
             let before = match self.files.get(path).map(|entry| entry.state) {
                 Some(State::Text(id)) => Some(session.kept_text(id, after.as_deref().unwrap_or_default())?),
                 Some(State::Opaque) => return None,
@@ -148,14 +150,13 @@ impl Snapshot {
 }
 
 impl Entry {
-    fn take(session: &Session, path: &Path, earlier: Option<&Entry>, copies_left: &mut usize) -> Self {
+    fn take(session: &Session, path: &Path, earlier: Option<&Entry>, bytes_left: &mut u64) -> Self {
         let stamp_of = |metadata: Metadata| (metadata.len(), metadata.ctime(), metadata.ctime_nsec());
         let stamp = path.symlink_metadata().map(stamp_of).unwrap_or_default();
         if let Some(earlier) = earlier.filter(|earlier| earlier.stamp == stamp) {
             return *earlier;
         }
-        *copies_left = copies_left.saturating_sub(1);
-        let state = match (*copies_left > 0).then(|| read(path)).flatten() {
+        let state = match read(path, bytes_left) {
             Some(Some(_)) if SecretFile::of(path, true).is_some() => State::Opaque,
             Some(Some(text)) => session.keep_text(&text).map_or(State::Opaque, State::Text),
             Some(None) => State::Absent,
@@ -170,26 +171,28 @@ pub(super) fn content(place: &Place, text: Option<String>) -> Content<'static> {
 }
 
 /// A file's text, or its absence. `None` for a file that is not audited.
-fn read(path: &Path) -> Option<Option<String>> {
+fn read(path: &Path, bytes_left: &mut u64) -> Option<Option<String>> {
     let Ok(metadata) = path.symlink_metadata() else { return Some(None) };
-    let bytes = (metadata.is_file() && metadata.len() <= MAX_FILE_BYTES).then(|| Disk.read(path).ok())??;
+    let size = Some(metadata.len()).filter(|size| metadata.is_file() && *size <= MAX_FILE_BYTES)?;
+    *bytes_left = bytes_left.checked_sub(size.max(MIN_FILE_COST))?;
+    let bytes = Disk.read(path).ok()?;
     let text = normal_text(&bytes);
     (!text.contains('\0')).then_some(Some(text))
 }
 
 /// The commit that a checkout is at, and the files that differ from it. Without git, that is all of them.
 fn sweep(root: &Path) -> Option<(Option<String>, BTreeSet<String>)> {
-    if !root.join(".git").exists() {
+    let Some(top) = repository::top(root) else {
         return Some((None, Disk.files(root).into_iter().map(|path| Place::under(root, path).relative).collect()));
-    }
-    let status = repository::status(root, &[])?;
-    Some((status.head, status.files.into_iter().map(|(_, path)| path).collect()))
+    };
+    let status = repository::status(root, if top == root { &[] } else { &["."] })?;
+    Some((status.head, status.files.into_iter().map(|(_, path)| Place::under(root, top.join(path)).relative).collect()))
 }
 
 fn committed_between(root: &Path, old: &Option<String>, new: &Option<String>) -> Vec<String> {
     let listing = match (old, new) {
         (Some(old), Some(new)) if old != new => {
-            git::output(root, ["diff-tree", "-r", "-z", "--name-only", "--no-renames", old, new])
+            git::output(root, ["diff-tree", "-r", "-z", "--name-only", "--no-renames", "--relative", old, new])
         }
         (None, Some(new)) => git::output(root, ["ls-tree", "-r", "-z", "--name-only", new]),
         _ => return Vec::new(),

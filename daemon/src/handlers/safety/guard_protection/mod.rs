@@ -67,6 +67,10 @@ fn stops_guard(command: &Command, call: &Call) -> Option<String> {
             (command.options().has("set") || command.arguments().iter().any(approves))
                 .then(|| "This changes a handler's options, or switches on one that approves".into())
         }
+        "hooks-daemon" if command.subcommand() == Some("enable") => {
+            let approves = command.arguments().iter().any(|word| word.as_str().contains("approve"));
+            approves.then(|| "This switches on a handler that approves permission prompts".into())
+        }
         "hooks-daemon" => {
             let subcommand = command.subcommand().filter(|name| listed("stop uninstall set-mode disable", name))?;
             Some(format!("This runs `hooks-daemon {subcommand}`"))

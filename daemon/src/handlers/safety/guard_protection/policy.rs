@@ -7,7 +7,6 @@ use hooks_analyzer::{Disk, Level, Tree, decode};
 use serde_json::{Map, Value, json};
 
 use crate::config::{self, Config, Setup};
-use crate::event::EventKind;
 use crate::handler::Call;
 use crate::locate::CONFIG_FILE;
 use crate::registry::{self, Meta};
@@ -15,7 +14,7 @@ use crate::registry::{self, Meta};
 /// Keys that change no verdict.
 const NEUTRAL: &str = "enabled priority message help description examples";
 /// Lists that let more through as they grow.
-const EXEMPTIONS: &str = "exclude allow extra_whitelist";
+const EXEMPTIONS: &str = "exclude allow extra_whitelist without options arguments";
 /// Lists that do so too, and let everything through when they are absent.
 const CONFINEMENTS: &str = "writable allowed_markdown_paths test_locations";
 /// Values from loose to strict.
@@ -59,7 +58,7 @@ fn built_in(meta: &'static Meta, old: &Config, new: &Config) -> Option<String> {
     if is_on && meta.tags.contains(&"runs-program") && lines(new).iter().any(|line| !lines(old).contains(line)) {
         return Some(format!("gives `{name}` a new command to run"));
     }
-    if meta.events.iter().all(|on| on.event == EventKind::PermissionRequest) {
+    if name.contains("approve") {
         return (is_on && !was_on).then(|| format!("switches on `{name}`, which approves permission prompts"));
     }
     if !was_on || (old_level == Level::Warn && !meta.tags.contains(&"safety")) {
