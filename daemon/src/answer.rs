@@ -29,8 +29,7 @@ pub(crate) fn render(event: EventKind, verdict: &Verdict, project: &Path, is_una
     let mut messages = verdict.messages.clone();
 
     let mut decision = verdict.decision();
-    // A skill's shell line cannot prompt.
-    if decision == Some(Decision::Ask) && (event == PreSkillShellCommand || event == PreToolUse && is_unattended) {
+    if decision == Some(Decision::Ask) && cannot_ask(event, is_unattended) {
         decision = Some(Decision::Deny);
         reason = format!("{reason}\n{UNATTENDED}");
     }
@@ -71,6 +70,11 @@ pub(crate) fn render(event: EventKind, verdict: &Verdict, project: &Path, is_una
     // These two read any output as data: as summary instructions, and as a path.
     let takes_no_json = event == WorktreeCreate || event == PreCompact && !answer.contains_key("decision");
     if answer.is_empty() || takes_no_json { Vec::new() } else { Value::Object(answer).to_string().into_bytes() }
+}
+
+/// Whether an `ask` becomes a denial. A skill's shell line cannot prompt.
+pub(crate) fn cannot_ask(event: EventKind, is_unattended: bool) -> bool {
+    event == PreSkillShellCommand || event == PreToolUse && is_unattended
 }
 
 fn can_block(event: EventKind) -> bool {

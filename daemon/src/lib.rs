@@ -13,6 +13,7 @@ pub mod handler;
 pub mod handlers;
 mod install;
 pub mod locate;
+pub mod log;
 pub mod pipeline;
 pub mod project;
 pub mod registry;

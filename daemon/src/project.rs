@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Instant;
 
 use hooks_analyzer::{Disk, Tree, decode};
 use serde_json::Value;
@@ -14,6 +15,7 @@ use crate::event::{Event, EventKind};
 use crate::extensions::Python;
 use crate::handler::Call;
 use crate::locate::{self, CONFIG_FILE, Runtime};
+use crate::log::{Log, Record};
 use crate::pipeline::Pipeline;
 use crate::wire::{self, Caller};
 use crate::{answer, files, install};
@@ -24,6 +26,7 @@ const MAX_REMEMBERED_SESSIONS: usize = 1024;
 pub struct Project {
     pub root: PathBuf,
     pub python: Python,
+    pub log: Log,
     loaded: Mutex<Option<Arc<Loaded>>>,
 }
 
@@ -42,7 +45,7 @@ struct ConfigFile {
 
 impl Project {
     pub fn new(root: PathBuf) -> Self {
-        Self { root, python: Python::default(), loaded: Mutex::default() }
+        Self { root, python: Python::default(), log: Log::default(), loaded: Mutex::default() }
     }
 
     /// Event bytes in, answer bytes out.
@@ -59,11 +62,15 @@ impl Project {
             Ok(None) => return Vec::new(),
             Err(cause) => return unreadable(cause),
         };
+        let started = Instant::now();
         let loaded = self.load(caller);
         let action = Action::new(&event, caller, &self.root);
         let call = Call { event: &event, action: &action, caller, project: self, pipeline: &loaded.pipeline };
         let mut verdict = loaded.pipeline.run(&call);
         verdict.messages.extend(loaded.notice(&call));
+        if event.kind != EventKind::StatusLine {
+            _ = self.log.add(&self.state_directory(caller), &Record::new(&call, &verdict, started.elapsed()));
+        }
         answer::render(event.kind, &verdict, &self.root, call.is_unattended())
     }
 

@@ -65,6 +65,18 @@ impl Verdict {
         }
     }
 
+    /// The handlers that object at this level or a stronger one, each once.
+    pub fn handlers(&self, least: Level) -> Vec<String> {
+        let objections = self.objections.iter().map(|objection| (&objection.handler, objection.level));
+        let mut names = Vec::new();
+        for (name, level) in objections.chain(self.findings.iter().map(|finding| (&finding.check, finding.level))) {
+            if level >= least && !names.contains(name) {
+                names.push(name.clone());
+            }
+        }
+        names
+    }
+
     /// Adds what a later handler says.
     pub fn merge(&mut self, later: Self) {
         self.approves |= later.approves;

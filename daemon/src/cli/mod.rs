@@ -1,6 +1,7 @@
 //! The `hooks-daemon` command line.
 
 mod configure;
+mod history;
 mod lifecycle;
 mod tests_for;
 
@@ -29,6 +30,8 @@ enum Command {
     #[command(flatten)]
     Lifecycle(lifecycle::Command),
     #[command(flatten)]
+    History(history::Command),
+    #[command(flatten)]
     Extensions(crate::extensions::Command),
     #[command(flatten)]
     Configure(configure::Command),
@@ -53,10 +56,19 @@ fn run(arguments: Arguments, out: &mut dyn Write) -> anyhow::Result<ExitCode> {
     });
     let code = match arguments.command {
         Command::Lifecycle(command) => command.run(&project, out),
+        Command::History(command) => command.run(&project, out),
         Command::Extensions(command) => command.run(&project, out),
         Command::Configure(command) => command.run(&project, out),
         Command::TestsFor(command) => command.run(&project, out),
     }?;
     out.flush()?;
     Ok(code)
+}
+
+/// Text from an event, with the characters that would drive a terminal spelt out.
+fn printable(text: &str) -> String {
+    let is_harmless = |letter: char| !letter.is_control() || letter == '\n' || letter == '\t';
+    text.chars()
+        .map(|letter| if is_harmless(letter) { letter.into() } else { letter.escape_debug().to_string() })
+        .collect()
 }
