@@ -1,17 +1,131 @@
-//! What tests look like in each language.
+//! What tests look like in each language, and what a source offers to them.
+//!
+//! A strategy's `testing.rs` fills in [`Conventions`]. The readers here are shared: [`Syntax`] gives each node of a
+//! grammar a [`Role`], and [`Module`] and [`TestFile`] are read from those roles and from plain tokens.
 
-pub(crate) mod paths;
+mod assertions;
+mod cases;
+pub(crate) mod ecmascript;
+mod flow;
+mod layout;
+mod module;
+pub mod paths;
+mod skips;
+mod syntax;
+pub mod tokens;
+mod vacuous;
+
+pub use assertions::{Assertion, Effect, Strength};
+pub(crate) use cases::Head;
+pub use cases::{Case, Mark, TestFile, Unit};
+pub(crate) use layout::{Layout, exposure_through};
+pub use layout::{Checkout, Exposure, Spot, Target};
+pub use module::{Declaration, Import, Module, TypeFacts, Visibility};
+pub use syntax::Syntax;
+pub(crate) use syntax::{Node, Role};
+pub use tokens::{Kind, Token};
 
 /// One language's test conventions.
 pub struct Conventions {
-    /// Takes the directories above a file, and its name.
-    pub(crate) test_side: fn(&str, &str) -> bool,
+    /// Languages of one family test each other.
+    pub family: &'static str,
+    pub(crate) layout: Layout,
+    pub(crate) grammar: Grammar,
+    pub(crate) tests: Tests,
+    pub code: Code,
+}
+
+pub(crate) struct Grammar {
+    /// What a kind of node is to the shared readers.
+    pub role: fn(&str) -> Role,
+    /// Text of the same length that parses better, given the tree of this text.
+    pub repair: fn(&str, &tree_sitter::Tree) -> Option<String>,
+}
+
+/// How cases and assertions are written. A pattern is tokens with a space between them.
+pub(crate) struct Tests {
+    /// Asked of every function and call.
+    pub case: fn(Node) -> Option<Head>,
+    /// Patterns in an attribute or in the head of a case or group.
+    pub head_marks: &'static [(&'static str, Mark)],
+    /// Patterns that open a statement, and mark the function around it.
+    pub body_marks: &'static [(&'static str, Mark)],
+    /// First words of the names of assertions, besides `assert`.
+    pub verbs: &'static [&'static str],
+    /// Assertions that the verbs do not find. Takes a file and the index of a token.
+    pub assertion: fn(&Syntax, usize) -> Option<Strength>,
+    /// Whether a call needs no brackets.
+    pub has_bare_calls: bool,
+    pub may_be_inline: bool,
+}
+
+/// How code is declared and reached.
+pub struct Code {
+    pub(crate) visibility: fn(Node, &str) -> Visibility,
+    /// The type to which a function or property is added from outside.
+    pub(crate) extended_type: for<'a> fn(Node<'a>) -> Option<&'a str>,
+    pub(crate) is_constructor: fn(Node, &str) -> bool,
+    /// Whether an item of a source file is compiled for tests alone.
+    pub(crate) is_test_only: fn(Node) -> bool,
+    /// Adds the imports, the namespace and whatever else the roles do not tell.
+    pub(crate) describe: fn(&Syntax, &mut Module),
+    pub reach: Reach,
+    /// Functions, types and members that no project has to declare, with spaces between them.
+    pub(crate) built_ins: &'static str,
+    /// Words of which one stands in every file with a case, where such a file may lie anywhere.
+    pub case_markers: &'static [&'static str],
+}
+
+/// What a test needs in order to use a declared name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reach {
+    /// An import of that name, or of its module.
+    Import,
+    /// To lie in the same directory.
+    Directory,
+    /// Nothing.
+    Anywhere,
 }
 
 impl Conventions {
-    /// Whether a path, relative to the checkout, is test-side: a test, or a fixture, fake or helper of tests.
-    pub fn is_test_side(&self, path: &str) -> bool {
-        let (directory, name) = paths::split(path);
-        (self.test_side)(directory, name)
+    /// Whether tests may stand in the file that they test.
+    pub fn has_inline_tests(&self) -> bool {
+        self.tests.may_be_inline
+    }
+}
+
+impl Grammar {
+    pub(crate) const fn new(role: fn(&str) -> Role) -> Self {
+        Self { role, repair: |_, _| None }
+    }
+}
+
+impl Tests {
+    pub(crate) const USUAL: Self = Self {
+        case: |_| None,
+        head_marks: &[],
+        body_marks: &[],
+        verbs: &[],
+        assertion: |_, _| None,
+        has_bare_calls: false,
+        may_be_inline: false,
+    };
+}
+
+impl Code {
+    pub(crate) const USUAL: Self = Self {
+        visibility: |_, _| Visibility::Public,
+        extended_type: |_| None,
+        is_constructor: |node, _| node.kind().contains("constructor"),
+        is_test_only: |_| false,
+        describe: |_, _| {},
+        reach: Reach::Anywhere,
+        built_ins: "",
+        case_markers: &[],
+    };
+
+    /// Whether the language, its standard library or its usual test tools provide `name`.
+    pub fn is_built_in(&self, name: &str) -> bool {
+        self.built_ins.split_ascii_whitespace().any(|pattern| paths::fits(pattern, name))
     }
 }

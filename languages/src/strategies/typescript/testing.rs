@@ -1,6 +1,6 @@
-//! How TypeScript is tested.
+//! How TypeScript is tested: as JavaScript is.
 
-use crate::strategies::javascript::testing::test_side;
+use crate::strategies::javascript::testing::SHARED;
 use crate::testing::Conventions;
 
-pub(crate) static CONVENTIONS: Conventions = Conventions { test_side };
+pub(crate) static CONVENTIONS: Conventions = SHARED;
