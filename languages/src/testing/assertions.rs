@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::tokens::{self, Kind, Token};
+use super::flow::Flow;
 use super::{Node, Role, Syntax, Unit, flow, vacuous};
 
 /// Words by which the name of any function says that it checks something.
@@ -32,7 +33,7 @@ pub enum Strength {
 }
 
 /// What happens when the thing that an assertion checks is wrong.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Effect {
     Fails,
     /// It fails, unless the case has already returned on some condition.
@@ -49,8 +50,10 @@ impl Assertion {
         Self { at, span: at..at + 1, strength: Strength::Firm, effect: Effect::Fails }
     }
 
-    pub fn can_fail(&self) -> bool {
-        matches!(self.effect, Effect::Fails | Effect::Bypassable)
+    /// The call at a token, of a function that is known to assert.
+    pub fn of_call(file: &mut Flow, at: usize) -> Self {
+        let span = own_span(file.syntax.node_at(at).statement(), at);
+        Self { at, span, strength: Strength::Named, effect: file.effect(at, false) }
     }
 }
 
@@ -89,7 +92,7 @@ pub(super) fn find(syntax: &Syntax, units: &[Unit]) -> Vec<Assertion> {
         }
         found.push((assertion, statement));
     }
-    let mut flow = flow::Flow::new(syntax, found.iter().map(|(assertion, _)| assertion));
+    let mut flow = Flow::new(syntax, found.iter().map(|(assertion, _)| assertion));
     for (assertion, statement) in &mut found {
         let always_fails = always_fails(&syntax.tokens[assertion.at..assertion.span.end.max(assertion.at + 1)]);
         assertion.effect = match always_fails {

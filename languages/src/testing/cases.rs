@@ -74,6 +74,10 @@ impl Unit {
         self.case.as_ref().is_some_and(|case| case.marks.first().is_none_or(|mark| *mark > Mark::Uncollected))
     }
 
+    pub fn group(&self) -> &str {
+        self.case.as_ref().map_or("", |case| &case.group)
+    }
+
     pub fn marks(&self) -> &[Mark] {
         self.case.as_ref().map_or(&[], |case| &case.marks)
     }

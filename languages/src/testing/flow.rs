@@ -19,8 +19,9 @@ const RETHROWS: &[&str] = &["throw", "raise", "rethrow", "reject"];
 /// Calls that turn a failure inside them into a value.
 const SWALLOWING_CALLS: &[&str] = &["suppress", "runCatching", "catch_unwind"];
 
-pub(super) struct Flow<'a> {
-    syntax: &'a Syntax<'a>,
+/// The control flow of one file.
+pub struct Flow<'a> {
+    pub(super) syntax: &'a Syntax<'a>,
     /// The token of each assertion, in order.
     assertions: Vec<usize>,
     /// For a block, by its first token and length: where it is first left for certain, and first on a condition.
@@ -29,11 +30,13 @@ pub(super) struct Flow<'a> {
 
 impl<'a> Flow<'a> {
     pub fn new<'b>(syntax: &'a Syntax<'a>, assertions: impl Iterator<Item = &'b Assertion>) -> Self {
-        Self { syntax, assertions: assertions.map(|assertion| assertion.at).collect(), exits: FxHashMap::default() }
+        let mut assertions: Vec<usize> = assertions.map(|assertion| assertion.at).collect();
+        assertions.sort_unstable();
+        Self { syntax, assertions, exits: FxHashMap::default() }
     }
 
     /// What becomes of the assertion at a token. One that `always_fails` is often meant to be passed by.
-    pub fn effect(&mut self, at: usize, always_fails: bool) -> Effect {
+    pub(super) fn effect(&mut self, at: usize, always_fails: bool) -> Effect {
         let mut effect = Effect::Fails;
         let mut inner = self.syntax.node_at(at);
         for outer in inner.ancestors() {

@@ -18,9 +18,10 @@ mod vacuous;
 pub use assertions::{Assertion, Effect, Strength};
 pub(crate) use cases::Head;
 pub use cases::{Case, Mark, TestFile, Unit};
+pub use flow::Flow;
 pub(crate) use layout::{Layout, exposure_through};
 pub use layout::{Checkout, Exposure, Spot, Target};
-pub use module::{Declaration, Import, Module, TypeFacts, Visibility};
+pub use module::{Declaration, Function, Import, Module, TypeFacts, Visibility};
 pub use syntax::Syntax;
 pub(crate) use syntax::{Node, Role};
 pub use tokens::{Kind, Token};
@@ -72,6 +73,10 @@ pub struct Code {
     pub reach: Reach,
     /// Functions, types and members that no project has to declare, with spaces between them.
     pub(crate) built_ins: &'static str,
+    /// Whether a call without a receiver is of a function, and not of a method that the test inherits.
+    pub has_free_functions: bool,
+    /// Whether every name in a file is built in, declared in the project or imported by that file.
+    pub sees_only_imports: bool,
     /// Words of which one stands in every file with a case, where such a file may lie anywhere.
     pub case_markers: &'static [&'static str],
 }
@@ -88,6 +93,11 @@ pub enum Reach {
 }
 
 impl Conventions {
+    /// Whether a call needs no brackets.
+    pub fn has_bare_calls(&self) -> bool {
+        self.tests.has_bare_calls
+    }
+
     /// Whether tests may stand in the file that they test.
     pub fn has_inline_tests(&self) -> bool {
         self.tests.may_be_inline
@@ -121,6 +131,8 @@ impl Code {
         describe: |_, _| {},
         reach: Reach::Anywhere,
         built_ins: "",
+        has_free_functions: true,
+        sees_only_imports: false,
         case_markers: &[],
     };
 

@@ -91,6 +91,10 @@ impl<'a> Syntax<'a> {
         Some(syntax)
     }
 
+    pub fn code(&self) -> &'a str {
+        self.source.code()
+    }
+
     /// Whether the grammar met code that it cannot read.
     pub fn is_broken(&self) -> bool {
         self.is_broken

@@ -39,6 +39,7 @@ pub(crate) static CONVENTIONS: Conventions = Conventions {
             Regex Encoding CultureInfo Console Environment Path File* Directory* Memory* Task* ValueTask Thread* Cancellation* Json* \
             Is Has Does It Mock Substitute Record Func Action IDisposable IEquatable IComparable *Exception",
         case_markers: &["[Fact", "[Theory", "[Test"],
+        has_free_functions: false,
         ..Code::USUAL
     },
 };

@@ -36,6 +36,7 @@ pub(crate) static CONVENTIONS: Conventions = Conventions {
             equals is* has* contains* throws* emits* finds* matches closeTo greaterThan* lessThan* startsWith endsWith completion allOf \
             everyElement *Equals same predicate Object String* List Map Set Iterable Future Stream Duration DateTime Uri RegExp \
             BigInt Timeout *Exception *Error",
+        sees_only_imports: true,
         ..Code::USUAL
     },
 };

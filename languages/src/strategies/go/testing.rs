@@ -48,6 +48,7 @@ pub(crate) static CONVENTIONS: Conventions = Conventions {
         reach: Reach::Directory,
         built_ins: "append cap clear close complex copy delete imag len make max min new panic print println real recover any bool \
             byte error float* int* rune string uint* String Error",
+        sees_only_imports: true,
         ..Code::USUAL
     },
 };

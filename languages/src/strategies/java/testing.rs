@@ -18,6 +18,8 @@ pub(crate) static CONVENTIONS: Conventions = Conventions {
         built_ins: "toString equals hashCode getClass compareTo clone class values valueOf name ordinal Object String* Math Integer \
             Long Short Byte Double Float Boolean Character Number System Thread* Runtime Process* Class* Enum Record Runnable \
             Iterable Comparable Cloneable Serializable AutoCloseable Throwable *Exception *Error",
+        has_free_functions: false,
+        sees_only_imports: true,
         ..Code::USUAL
     },
 };

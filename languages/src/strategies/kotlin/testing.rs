@@ -28,6 +28,7 @@ pub(crate) static CONVENTIONS: Conventions = Conventions {
             use to take* lazy repeat require* check* error print* TODO *Of *OfNotNull *OfNulls empty* build* generateSequence \
             sequence suspend synchronized runCatching Any Unit String* Int* Long* Short* Byte* Double* Float* Boolean* Char* \
             Array* List Set Map Mutable* Hash* Linked* Pair Triple Regex Result Math System Thread Comparable Throwable *Exception *Error",
+        sees_only_imports: true,
         ..Code::USUAL
     },
 };

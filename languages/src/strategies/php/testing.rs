@@ -33,6 +33,7 @@ pub(crate) static CONVENTIONS: Conventions = Conventions {
         built_ins: "class from tryFrom cases __* Exception *Exception Error *Error Throwable Closure Generator stdClass DateTime* \
             DateInterval Array* Spl* Reflection* DOM* PDO* Stringable JsonSerializable Countable IteratorAggregate Mockery",
         case_markers: &["function test", "#[Test]", "@test"],
+        has_free_functions: false,
         ..Code::USUAL
     },
 };

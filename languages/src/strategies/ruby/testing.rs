@@ -46,6 +46,7 @@ pub(crate) static CONVENTIONS: Conventions = Conventions {
             eql? equal? instance_* stub* any_instance present? blank? try Object Class Module Kernel Comparable Enumerable Struct \
             Data String* Symbol Integer Float Rational BigDecimal Array Hash Set Range Regexp Proc Time Date* File* Dir IO Pathname \
             Tempfile Thread Process Random Math JSON YAML URI ENV RSpec Minitest Rails *Error Exception",
+        has_free_functions: false,
         ..Code::USUAL
     },
 };

@@ -33,6 +33,7 @@ pub(crate) static CONVENTIONS: Conventions = Conventions {
             to_owned into try_into from try_from default eq ne cmp partial_cmp fmt hash unwrap* expect* is_ok is_err is_some \
             is_none ok err map* and_then as_ref as_mut borrow* await parse from_str",
         case_markers: &["test]", "test(", "test_case", "test)"],
+        sees_only_imports: true,
         ..Code::USUAL
     },
 };
