@@ -36,7 +36,8 @@ impl Evidence {
         let live = || file.cases().filter(|case| case.is_live());
         let asserting = helpers().filter(|unit| unit.assertions.iter().any(is_deliberate));
         let asserting_helpers: Names = asserting.map(|unit| unit.name.as_str().into()).collect();
-        let (mut names, mut members, mut calls) = <(FxHashSet<&str>, FxHashSet<(&str, &str)>, FxHashSet<&str>)>::default();
+        let (mut names, mut members, mut calls) =
+            <(FxHashSet<&str>, FxHashSet<(&str, &str)>, FxHashSet<&str>)>::default();
         for index in file.code().into_iter().flatten().filter(|index| syntax.tokens[*index].is_name()) {
             let text = |index| tokens::text_at(&syntax.tokens, index);
             if tokens::is_member(&syntax.tokens, index) {

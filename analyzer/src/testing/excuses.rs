@@ -27,14 +27,22 @@ pub(super) fn is_refactoring(workspace: &Workspace, source: &File, module: &Modu
     let mut missing: Vec<_> = module.functions.iter().collect();
     let is_enough = |missing: &[_]| missing.len() * 2 < module.functions.len();
     let is_own_code = |path: &str| {
-        path != &*source.path && workspace.project(path, conventions) == project && !conventions.is_vendored(path, project) && !conventions.is_test_side(path)
+        path != &*source.path
+            && workspace.project(path, conventions) == project
+            && !conventions.is_vendored(path, project)
+            && !conventions.is_test_side(path)
     };
     let probes = |function: &Function| function.names.iter().map(|name| Probe::new(name)).collect::<Vec<_>>();
     let wanted: Vec<Vec<Probe>> = missing.iter().map(|function| probes(function)).collect();
     let leading: Vec<&str> = missing.iter().filter_map(|function| function.names.first()).map(|name| &**name).collect();
     for file in workspace.mentioning(workspace.sources(project, conventions), &leading) {
-        let may_hold_one = wanted.iter().any(|probes| probes.iter().all(|probe| workspace.words(file).may_hold(*probe)));
-        if may_hold_one && is_own_code(&file.path) && workspace.history.is_tracked(&file.path) && let Some(other) = workspace.module_of(file) {
+        let may_hold_one =
+            wanted.iter().any(|probes| probes.iter().all(|probe| workspace.words(file).may_hold(*probe)));
+        if may_hold_one
+            && is_own_code(&file.path)
+            && workspace.history.is_tracked(&file.path)
+            && let Some(other) = workspace.module_of(file)
+        {
             missing.retain(|function| other.functions.iter().all(|known| known.fingerprint != function.fingerprint));
         }
         if is_enough(&missing) {
@@ -42,7 +50,13 @@ pub(super) fn is_refactoring(workspace: &Workspace, source: &File, module: &Modu
         }
     }
     // The functions may have been taken out of their old place first.
-    for old in workspace.history.uncommitted().into_iter().filter(|_| !leading.is_empty()).filter_map(|change| change.before().source()) {
+    for old in workspace
+        .history
+        .uncommitted()
+        .into_iter()
+        .filter(|_| !leading.is_empty())
+        .filter_map(|change| change.before().source())
+    {
         let is_candidate = old.language().is_some_and(|language| language.testing.family == conventions.family)
             && is_own_code(old.path())
             && leading.iter().any(|name| words::occurrences(old.code(), name).next().is_some());
@@ -60,12 +74,17 @@ pub(super) fn read_module(source: &Source) -> Option<Arc<Module>> {
 /// Whether `accept` takes one of the live cases that the working tree holds and `HEAD` does not.
 pub(super) fn any_new_case(workspace: &Workspace, mut accept: impl FnMut(&NewCase) -> bool) -> bool {
     let changes = workspace.history.uncommitted();
-    let may_hold_cases = |source: &Source| source.language().is_some_and(|language| {
-        language.testing.is_test_side(source.path()) || language.testing.code.case_markers.iter().any(|marker| source.code().contains(marker))
-    });
+    let may_hold_cases = |source: &Source| {
+        source.language().is_some_and(|language| {
+            language.testing.is_test_side(source.path())
+                || language.testing.code.case_markers.iter().any(|marker| source.code().contains(marker))
+        })
+    };
     let mut held = FxHashSet::default();
     let mut names = FxHashSet::default();
-    for (change, old) in changes.iter().filter_map(|change| Some((change, change.before().source().filter(|old| may_hold_cases(old))?))) {
+    for (change, old) in
+        changes.iter().filter_map(|change| Some((change, change.before().source().filter(|old| may_hold_cases(old))?)))
+    {
         let Some(syntax) = Syntax::new(old) else { continue };
         let file = TestFile::read(&syntax);
         for case in file.cases().filter(|case| case.is_live()) {
@@ -74,18 +93,32 @@ pub(super) fn any_new_case(workspace: &Workspace, mut accept: impl FnMut(&NewCas
         }
     }
     changes.iter().filter_map(|change| workspace.file(&change.place.relative)).any(|file| {
-        let is_test = (workspace.is_test_side(file) || file.conventions.has_inline_tests()) && !workspace.is_vendored(file) && !file.conventions.is_test_support(&file.path);
-        let Some(source) = is_test.then(|| workspace.text(&file.path)).flatten().map(|text| Source::new(&file.path, text)) else { return false };
+        let is_test = (workspace.is_test_side(file) || file.conventions.has_inline_tests())
+            && !workspace.is_vendored(file)
+            && !file.conventions.is_test_support(&file.path);
+        let Some(source) =
+            is_test.then(|| workspace.text(&file.path)).flatten().map(|text| Source::new(&file.path, text))
+        else {
+            return false;
+        };
         let Some(syntax) = may_hold_cases(&source).then(|| Syntax::new(&source)).flatten() else { return false };
         let version = Version::new(&syntax);
-        let is_new = |case: &&Unit| case.is_live() && !names.contains(&(&*file.path, case.name().to_owned(), case.group().to_owned()));
-        version.units.iter().filter(is_new).any(|case| accept(&NewCase { file, version: &version, case, has_moved: held.contains(&case.fingerprint) }))
+        let is_new = |case: &&Unit| {
+            case.is_live() && !names.contains(&(&*file.path, case.name().to_owned(), case.group().to_owned()))
+        };
+        version
+            .units
+            .iter()
+            .filter(is_new)
+            .any(|case| accept(&NewCase { file, version: &version, case, has_moved: held.contains(&case.fingerprint) }))
     })
 }
 
 /// Whether a test came first, though it reaches the new code only through the public interface.
 pub(super) fn has_new_case(workspace: &Workspace) -> bool {
-    any_new_case(workspace, |new| !new.has_moved && (new.version.checks_of(new.case).next().is_some() || calls_helper(workspace, new)))
+    any_new_case(workspace, |new| {
+        !new.has_moved && (new.version.checks_of(new.case).next().is_some() || calls_helper(workspace, new))
+    })
 }
 
 fn calls_helper(workspace: &Workspace, new: &NewCase) -> bool {

@@ -69,7 +69,11 @@ impl TestFirst {
         let set = ChangeSet { route: Route::Hook, changes: planned.into_iter().collect(), base: &Disk };
         let workspace = Workspace::new(&place.root, &set);
         let Some(source) = workspace.file(&place.relative) else {
-            return Standing::Exempt(if hooks_languages::Language::for_path(&place.relative).is_some() { "is ignored" } else { "is in no known language" });
+            return Standing::Exempt(if hooks_languages::Language::for_path(&place.relative).is_some() {
+                "is ignored"
+            } else {
+                "is in no known language"
+            });
         };
         if self.is_test(&workspace, source) {
             return Standing::Exempt("is test code");
@@ -91,13 +95,18 @@ impl TestFirst {
         let (place, Some(after)) = (&change.place, change.after.source()) else { return false };
         let Some(conventions) = after.language().map(|language| language.testing) else { return false };
         // A file outside every checkout has the root of the file system for its root.
-        if conventions.is_test_side(&place.relative) || place.root.parent().is_none() || !self.is_selected(&place.relative, "", conventions) {
+        if conventions.is_test_side(&place.relative)
+            || place.root.parent().is_none()
+            || !self.is_selected(&place.relative, "", conventions)
+        {
             return false;
         }
         let history = History::new(&place.root, set);
         if let Some(old) = &change.renamed_from {
             // Writing a file where no test is asked for and then moving it in is a way to create it.
-            let was_guarded = old.root == place.root && self.is_selected(&old.relative, "", conventions) && !conventions.is_test_side(&old.relative)
+            let was_guarded = old.root == place.root
+                && self.is_selected(&old.relative, "", conventions)
+                && !conventions.is_test_side(&old.relative)
                 && paths::extension(&old.relative) == paths::extension(&place.relative);
             return !was_guarded && !History::new(&old.root, set).is_tracked(&old.relative);
         }
@@ -108,7 +117,11 @@ impl TestFirst {
         match change.before() {
             Content::Absent => true,
             Content::Unknown => false,
-            Content::Text(before) => !plainly_has_behaviour(before) && !is_tracked() && read_module(before).is_some_and(|module| !module.has_behaviour),
+            Content::Text(before) => {
+                !plainly_has_behaviour(before)
+                    && !is_tracked()
+                    && read_module(before).is_some_and(|module| !module.has_behaviour)
+            }
         }
     }
 
@@ -124,21 +137,42 @@ impl TestFirst {
         let spot = source.conventions.spot(&source.path, workspace.project(&source.path, source.conventions));
         let is_excused = match source.conventions.exposure(&spot, module, workspace) {
             Exposure::TestsOnly => true,
-            exposure => exposure == Exposure::Internal && has_new_case() || excuses::is_refactoring(workspace, source, module),
+            exposure => {
+                exposure == Exposure::Internal && has_new_case() || excuses::is_refactoring(workspace, source, module)
+            }
         };
-        let Standing::Untested { test_to_write, near_misses } = (!is_excused).then(|| self.untested(workspace, source, &search))? else { return None };
+        let Standing::Untested { test_to_write, near_misses } =
+            (!is_excused).then(|| self.untested(workspace, source, &search))?
+        else {
+            return None;
+        };
         let place = if test_to_write == *source.path { "a `#[cfg(test)]` module in this file" } else { &test_to_write };
-        let message = std::iter::once("This new source has no test.").chain(near_misses.iter().map(String::as_str)).collect::<Vec<_>>().join(" ");
+        let message = std::iter::once("This new source has no test.")
+            .chain(near_misses.iter().map(String::as_str))
+            .collect::<Vec<_>>()
+            .join(" ");
         let finding = |level, help| Finding::new(level, &change.place.path, Position::START, message).help(help);
         Some(match self.follows_habit && self.is_mostly_untested(workspace, source) {
-            true => finding(Level::Warn, format!("Most of the code around it has none either. If it holds logic, test it in {place}.")),
-            false => finding(Level::Deny, format!("Write the test first, in {place}: a case that runs and asserts what the code should do. Then write this file again.")),
+            true => finding(
+                Level::Warn,
+                format!("Most of the code around it has none either. If it holds logic, test it in {place}."),
+            ),
+            false => finding(
+                Level::Deny,
+                format!(
+                    "Write the test first, in {place}: a case that runs and asserts what the code should do. Then write this file again."
+                ),
+            ),
         })
     }
 
     fn untested(&self, workspace: &Workspace, source: &File, search: &Search) -> Standing {
-        let near_misses = search.near_misses.iter().take(MAX_NEAR_MISSES).map(|miss| format!("{} {}.", miss.test, miss.lack));
-        Standing::Untested { test_to_write: suggest::test_path(workspace, &self.options, source, search), near_misses: near_misses.collect() }
+        let near_misses =
+            search.near_misses.iter().take(MAX_NEAR_MISSES).map(|miss| format!("{} {}.", miss.test, miss.lack));
+        Standing::Untested {
+            test_to_write: suggest::test_path(workspace, &self.options, source, search),
+            near_misses: near_misses.collect(),
+        }
     }
 
     fn is_test(&self, workspace: &Workspace, file: &File) -> bool {
@@ -146,26 +180,37 @@ impl TestFirst {
     }
 
     fn is_guarded(&self, workspace: &Workspace, file: &File) -> bool {
-        !self.is_test(workspace, file) && self.is_selected(&file.path, workspace.project(&file.path, file.conventions), file.conventions)
+        !self.is_test(workspace, file)
+            && self.is_selected(&file.path, workspace.project(&file.path, file.conventions), file.conventions)
     }
 
     fn is_selected(&self, path: &str, project: &str, conventions: &hooks_languages::testing::Conventions) -> bool {
-        !self.scope.exclude.matches(path) && (self.options.include.matches(path) || !conventions.is_exempt(path, project))
+        !self.scope.exclude.matches(path)
+            && (self.options.include.matches(path) || !conventions.is_exempt(path, project))
     }
 
     /// Whether under a third of the guarded sources are linked, in the nearest directory that has enough of them.
     fn is_mostly_untested(&self, workspace: &Workspace, source: &File) -> bool {
-        let is_in_scope = |file: &File| hooks_languages::Language::for_path(&file.path).is_some_and(|language| !self.scope.without_languages.contains(&language));
+        let is_in_scope = |file: &File| {
+            hooks_languages::Language::for_path(&file.path)
+                .is_some_and(|language| !self.scope.without_languages.contains(&language))
+        };
         let counts = |file: &&File| {
-            is_in_scope(file) && self.is_guarded(workspace, file) && workspace.module_of(file).is_some_and(|module| module.has_behaviour && !module.is_generated)
+            is_in_scope(file)
+                && self.is_guarded(workspace, file)
+                && workspace.module_of(file).is_some_and(|module| module.has_behaviour && !module.is_generated)
         };
         let verdict = paths::ancestors(&source.path).find_map(|directory| {
-            let mut files: Vec<&File> = workspace.files_under(directory).filter(|file| !file.is_test_side && file.path != source.path).collect();
+            let mut files: Vec<&File> = workspace
+                .files_under(directory)
+                .filter(|file| !file.is_test_side && file.path != source.path)
+                .collect();
             // An order that is fixed, and unrelated to the layout.
             files.sort_by_cached_key(|file| super::index::key(&file.path));
             let sample: Vec<&File> = files.into_iter().filter(counts).take(MAX_SAMPLE).collect();
             let needed = (sample.len() >= MIN_SOURCES).then(|| sample.len().div_ceil(3))?;
-            let linked = sample.iter().filter(|file| !Search::run(workspace, &self.options, file, false).links.is_empty());
+            let linked =
+                sample.iter().filter(|file| !Search::run(workspace, &self.options, file, false).links.is_empty());
             Some(linked.take(needed).count() < needed)
         });
         verdict.unwrap_or_default()
@@ -177,8 +222,14 @@ fn plainly_has_behaviour(source: &Source) -> bool {
     source.code().lines().any(|line| {
         let code = line.trim();
         let is_statement = match code.split_once(' ') {
-            Some(("return", value)) => !value.ends_with('.') && (!value.contains(' ') || value.contains(['(', '=', '+', '*', '[', ';'])) && !value.starts_with('&'),
-            Some(("if" | "for" | "while" | "match" | "switch" | "guard", _)) => code.ends_with(['{', ':']) && !code.contains("TYPE_CHECKING"),
+            Some(("return", value)) => {
+                !value.ends_with('.')
+                    && (!value.contains(' ') || value.contains(['(', '=', '+', '*', '[', ';']))
+                    && !value.starts_with('&')
+            }
+            Some(("if" | "for" | "while" | "match" | "switch" | "guard", _)) => {
+                code.ends_with(['{', ':']) && !code.contains("TYPE_CHECKING")
+            }
             _ => false,
         };
         is_statement && line.starts_with([' ', '\t'])

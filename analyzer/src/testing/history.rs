@@ -42,7 +42,10 @@ impl<'a> History<'a> {
         if self.set.route == Route::Diff {
             return self.set.base.read(&self.root.join(relative)).is_ok();
         }
-        self.listing.get_or_init(|| listing(self.root)).as_ref().is_some_and(|listing| listing.paths.contains(relative.as_bytes()))
+        self.listing
+            .get_or_init(|| listing(self.root))
+            .as_ref()
+            .is_some_and(|listing| listing.paths.contains(relative.as_bytes()))
     }
 
     /// The texts that git holds of a file: the committed one, then the staged one. Each is fetched when it is needed.
@@ -77,11 +80,16 @@ impl<'a> History<'a> {
     pub fn recent(&self) -> impl Iterator<Item = &Change<'a>> {
         let read = || {
             let count = format!("--max-count={}", RECENT_COMMITS + 1);
-            let commits = String::from_utf8(git::output(self.root, ["rev-list", "--first-parent", &count, "HEAD", "--"]).ok()?).ok()?;
+            let commits =
+                String::from_utf8(git::output(self.root, ["rev-list", "--first-parent", &count, "HEAD", "--"]).ok()?)
+                    .ok()?;
             let oldest = commits.lines().skip(1).last()?;
             Some(Diff::new(&Repository::around(self.root).ok()?, self.root, oldest, Side::WorkingTree).ok()?.changes)
         };
-        self.recent.get_or_init(|| (self.set.route != Route::Diff).then(read).flatten().unwrap_or_default()).iter().map(shorten)
+        self.recent
+            .get_or_init(|| (self.set.route != Route::Diff).then(read).flatten().unwrap_or_default())
+            .iter()
+            .map(shorten)
     }
 }
 
@@ -91,7 +99,9 @@ fn shorten<'c, 'a>(change: &'c Change<'static>) -> &'c Change<'a> {
 
 /// `None` outside a repository.
 fn listing(root: &Path) -> Option<Arc<Listing>> {
-    let stamp = |file: &Path| file.metadata().ok().map(|facts| [facts.ino() as i64, facts.size() as i64, facts.ctime(), facts.ctime_nsec()]);
+    let stamp = |file: &Path| {
+        file.metadata().ok().map(|facts| [facts.ino() as i64, facts.size() as i64, facts.ctime(), facts.ctime_nsec()])
+    };
     let mut all = LISTINGS.lock().unwrap_or_else(PoisonError::into_inner);
     let known = all.iter().position(|listing| listing.root == root).map(|at| all.remove(at));
     let listing = match known {
@@ -99,7 +109,11 @@ fn listing(root: &Path) -> Option<Arc<Listing>> {
         known => {
             let locate = || {
                 let usual = Some(root.join(".git/index")).filter(|file| file.is_file());
-                usual.or_else(|| Some(root.join(OsStr::from_bytes(git::output(root, ["rev-parse", "--git-path", "index"]).ok()?.trim_ascii_end()))))
+                usual.or_else(|| {
+                    Some(root.join(OsStr::from_bytes(
+                        git::output(root, ["rev-parse", "--git-path", "index"]).ok()?.trim_ascii_end(),
+                    )))
+                })
             };
             let index_file = known.map(|known| known.index_file.clone()).or_else(locate)?;
             let stamp = stamp(&index_file);

@@ -64,7 +64,12 @@ pub(super) fn current(root: &Path) -> Arc<Index> {
     let mut all = KEPT.lock().unwrap_or_else(PoisonError::into_inner);
     // It is put back only when it is whole again, so a panic leaves nothing stale.
     let known = all.iter().position(|kept| kept.root == root).map(|at| all.remove(at));
-    let mut kept = known.unwrap_or_else(|| Kept { root: root.to_owned(), cursor: Cursor::default(), ignores: None, index: Arc::default() });
+    let mut kept = known.unwrap_or_else(|| Kept {
+        root: root.to_owned(),
+        cursor: Cursor::default(),
+        ignores: None,
+        index: Arc::default(),
+    });
     match watch::changes(root, &mut kept.cursor) {
         Changes::Paths(paths) => paths.iter().for_each(|path| kept.update(path)),
         Changes::Unknown => (kept.index, kept.ignores) = (Arc::new(sweep(root)), None),
@@ -124,7 +129,10 @@ fn sweep(root: &Path) -> Index {
 /// A stem without its letter case and separators.
 pub(super) fn key(stem: &str) -> u64 {
     let mut hasher = FxHasher::default();
-    stem.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).for_each(|letter| hasher.write_u32(letter.into()));
+    stem.chars()
+        .filter(|letter| letter.is_alphanumeric())
+        .flat_map(char::to_lowercase)
+        .for_each(|letter| hasher.write_u32(letter.into()));
     hasher.finish()
 }
 
@@ -137,7 +145,11 @@ impl Entry {
             return None;
         }
         let path: Arc<str> = path.into();
-        Some(Self { file: language.map(|language| Arc::new(File::new(Arc::clone(&path), language.testing))), path, marks })
+        Some(Self {
+            file: language.map(|language| Arc::new(File::new(Arc::clone(&path), language.testing))),
+            path,
+            marks,
+        })
     }
 }
 
@@ -150,7 +162,15 @@ impl File {
         }
         keys.sort_unstable();
         keys.dedup();
-        Self { path, conventions, is_test_side, keys, words: OnceLock::new(), module: OnceLock::new(), evidence: OnceLock::new() }
+        Self {
+            path,
+            conventions,
+            is_test_side,
+            keys,
+            words: OnceLock::new(),
+            module: OnceLock::new(),
+            evidence: OnceLock::new(),
+        }
     }
 
     pub fn is_of(&self, conventions: &Conventions) -> bool {
@@ -173,7 +193,9 @@ impl Index {
 
     pub fn paths_under(&self, directory: &str) -> impl Iterator<Item = &str> + use<'_> {
         let manifests = under(&self.manifests, directory).map(|(path, ())| &**path);
-        self.files_under(directory).map(|file| &*file.path).chain(manifests.filter(|path| !self.files.contains_key(*path)))
+        self.files_under(directory)
+            .map(|file| &*file.path)
+            .chain(manifests.filter(|path| !self.files.contains_key(*path)))
     }
 
     /// The files that have a stem, or are named after it.
@@ -186,7 +208,12 @@ impl Index {
     }
 
     pub fn manifests_in(&self, directory: &str, family: &'static str) -> impl Iterator<Item = &str> + use<'_> {
-        self.projects.get(directory).into_iter().flatten().filter(move |(own, _)| *own == family).map(|(_, path)| &**path)
+        self.projects
+            .get(directory)
+            .into_iter()
+            .flatten()
+            .filter(move |(own, _)| *own == family)
+            .map(|(_, path)| &**path)
     }
 
     fn remove(&mut self, path: &str) {
@@ -200,7 +227,8 @@ impl Index {
 
     /// Everything but the entry in `files`.
     fn register(&mut self, entry: &Entry) {
-        if let Some((conventions, project)) = entry.marks.and_then(|own| Some((own, own.marked_project(&entry.path)?))) {
+        if let Some((conventions, project)) = entry.marks.and_then(|own| Some((own, own.marked_project(&entry.path)?)))
+        {
             self.projects.entry(project.into()).or_default().push((conventions.family, Arc::clone(&entry.path)));
             self.manifests.insert(Arc::clone(&entry.path), ());
         }
@@ -222,14 +250,21 @@ impl Extend<Entry> for Index {
 impl FromIterator<Entry> for Index {
     fn from_iter<I: IntoIterator<Item = Entry>>(entries: I) -> Self {
         let mut index = Self::default();
-        let files = entries.into_iter().inspect(|entry| index.register(entry)).filter_map(|entry| Some((entry.path, entry.file?)));
+        let files = entries
+            .into_iter()
+            .inspect(|entry| index.register(entry))
+            .filter_map(|entry| Some((entry.path, entry.file?)));
         // Built in one go, a sorted map is several times faster.
         let files = files.collect();
         Self { files, ..index }
     }
 }
 
-fn under<'a, T>(map: &'a BTreeMap<Arc<str>, T>, directory: &str) -> impl Iterator<Item = (&'a Arc<str>, &'a T)> + use<'a, T> {
+fn under<'a, T>(
+    map: &'a BTreeMap<Arc<str>, T>,
+    directory: &str,
+) -> impl Iterator<Item = (&'a Arc<str>, &'a T)> + use<'a, T> {
     let prefix = if directory.is_empty() { String::new() } else { format!("{directory}/") };
-    map.range::<str, _>((Bound::Included(prefix.as_str()), Bound::Unbounded)).take_while(move |(path, _)| path.starts_with(&prefix))
+    map.range::<str, _>((Bound::Included(prefix.as_str()), Bound::Unbounded))
+        .take_while(move |(path, _)| path.starts_with(&prefix))
 }

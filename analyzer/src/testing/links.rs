@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::fmt;
 use std::ops::ControlFlow::{self, Break, Continue};
 
-use hooks_languages::testing::{Checkout, Conventions, Declaration, Import, Module, Reach, Visibility, paths};
+use hooks_languages::testing::{Conventions, Declaration, Import, Module, Reach, Visibility, paths};
 
 use super::evidence::Evidence;
 use super::index::{self, File};
@@ -14,8 +14,33 @@ use super::workspace::Workspace;
 
 /// Words that stand before the name in a declaration.
 const DECLARING_WORDS: &[&str] = &[
-    "class", "struct", "enum", "interface", "trait", "record", "object", "module", "protocol", "actor", "mixin", "union", "type",
-    "typealias", "extension", "def", "fn", "fun", "func", "function", "const", "let", "var", "val", "static", "final", "macro_rules",
+    "class",
+    "struct",
+    "enum",
+    "interface",
+    "trait",
+    "record",
+    "object",
+    "module",
+    "protocol",
+    "actor",
+    "mixin",
+    "union",
+    "type",
+    "typealias",
+    "extension",
+    "def",
+    "fn",
+    "fun",
+    "func",
+    "function",
+    "const",
+    "let",
+    "var",
+    "val",
+    "static",
+    "final",
+    "macro_rules",
 ];
 /// How many test-side functions are looked into for one that asserts.
 const MAX_HELPER_FILES: usize = 16;
@@ -74,7 +99,8 @@ impl<'a> Search<'a> {
     /// Stops at the first link, unless it `wants_all`. The cheap kinds come first, and do not parse the source.
     pub fn run(workspace: &'a Workspace<'a>, options: &'a Options, source: &'a File, wants_all: bool) -> Self {
         let project = workspace.project(&source.path, source.conventions);
-        let mut search = Self { workspace, options, source, project, wants_all, links: Vec::new(), near_misses: Vec::new() };
+        let mut search =
+            Self { workspace, options, source, project, wants_all, links: Vec::new(), near_misses: Vec::new() };
         _ = search.look();
         search
     }
@@ -109,22 +135,31 @@ impl<'a> Search<'a> {
         let mut names: Vec<&str> = declarations.iter().map(|declaration| declaration.name.as_str()).collect();
         let module_name = paths::file_name(conventions.module_path(path));
         let is_in_reach = |test: &&File| {
-            *test.path != *path && (conventions.code.reach != Reach::Directory || paths::directory(&test.path) == paths::directory(path))
+            *test.path != *path
+                && (conventions.code.reach != Reach::Directory
+                    || paths::directory(&test.path) == paths::directory(path))
         };
         names.push(module_name);
         let mut tests = workspace.mentioning(workspace.tests("", conventions).filter(is_in_reach), &names);
         // An index file is imported as `.` or `..`, which names nothing.
         if conventions.module_path(path) == paths::directory(path) {
-            let nearby = workspace.tests(self.project, conventions).filter(|test| test.is_test_side && is_in_reach(test));
-            tests.extend(nearby.filter(|test| workspace.text(&test.path).is_some_and(|text| imports_a_directory(&text))));
+            let nearby =
+                workspace.tests(self.project, conventions).filter(|test| test.is_test_side && is_in_reach(test));
+            tests.extend(
+                nearby.filter(|test| workspace.text(&test.path).is_some_and(|text| imports_a_directory(&text))),
+            );
         }
         tests.sort_by_key(|test| (Reverse(shared_depth(&test.path, path)), &test.path));
         tests.dedup_by_key(|test| &test.path);
         let mut rivals = vec![None; declarations.len()];
         for test in tests {
-            let Some(evidence) = self.may_hold_cases(test).then(|| workspace.evidence(test)).flatten() else { continue };
-            let is_imported = workspace.is_test_side(test) && evidence.module.imports.iter().any(|import| self.is_meant(import, test, module));
-            let mut used = declarations.iter().zip(&mut rivals).filter(|(declaration, _)| self.uses(test, evidence, declaration));
+            let Some(evidence) = self.may_hold_cases(test).then(|| workspace.evidence(test)).flatten() else {
+                continue;
+            };
+            let is_imported = workspace.is_test_side(test)
+                && evidence.module.imports.iter().any(|import| self.is_meant(import, test, module));
+            let mut used =
+                declarations.iter().zip(&mut rivals).filter(|(declaration, _)| self.uses(test, evidence, declaration));
             let reason = is_imported.then_some(Reason::Import).or_else(|| {
                 let declaration = used.find_map(|(declaration, rivals)| {
                     let rivals: &Vec<&File> = rivals.get_or_insert_with(|| self.rivals(declaration));
@@ -141,20 +176,26 @@ impl<'a> Search<'a> {
 
     /// A source with tests inside is worth parsing only if it shows a sign of them.
     fn may_hold_cases(&self, test: &File) -> bool {
-        test.is_test_side || self.workspace.words(test).may_hold(words::Probe::new("test")) || !test.conventions.has_inline_tests()
+        test.is_test_side
+            || self.workspace.words(test).may_hold(words::Probe::new("test"))
+            || !test.conventions.has_inline_tests()
     }
 
     /// Whether an import in a test resolves to the source.
     fn is_meant(&self, import: &Import, test: &File, module: &Module) -> bool {
         let module_path = self.conventions().module_path(&self.source.path);
-        let is_qualified = !module.namespace.is_empty() && import.module == module.namespace && import.name.as_ref().is_some_and(|name| module.declares(name));
+        let is_qualified = !module.namespace.is_empty()
+            && import.module == module.namespace
+            && import.name.as_ref().is_some_and(|name| module.declares(name));
         let targets = || self.conventions().resolve(import, &test.path, self.workspace).unwrap_or_default();
         !import.is_inert && (is_qualified || targets().iter().any(|target| target.means(module_path)))
     }
 
     fn uses(&self, test: &File, evidence: &Evidence, declaration: &Declaration) -> bool {
         let name = declaration.name.as_str();
-        let is_own = |import: &Import| !import.is_inert && self.conventions().resolve(import, &test.path, self.workspace).is_some();
+        let is_own = |import: &Import| {
+            !import.is_inert && self.conventions().resolve(import, &test.path, self.workspace).is_some()
+        };
         let imports = || evidence.module.imports.iter();
         if declaration.is_member {
             return evidence.uses_member("", name);
@@ -162,15 +203,20 @@ impl<'a> Search<'a> {
         if self.conventions().code.reach == Reach::Import {
             let brings_it = |import: &&Import| {
                 let receiver = import.local.as_deref().and_then(|local| local.rsplit('.').next());
-                import.name.as_deref() == Some(name) || import.is_glob && import.local.is_none() && evidence.names.contains(name)
+                import.name.as_deref() == Some(name)
+                    || import.is_glob && import.local.is_none() && evidence.names.contains(name)
                     || receiver.is_some_and(|receiver| evidence.uses_member(receiver, name))
             };
             return imports().filter(brings_it).any(is_own);
         }
         // A name that the test imports from another package is that package's.
-        let is_foreign = |import: &Import| import.local.as_deref() == Some(name) && (!evidence.module.namespace.is_empty() || !is_own(import));
-        let is_renamed = |import: &Import| import.name.as_deref() == Some(name) && import.local != import.name && is_own(import);
-        (evidence.names.contains(name) || evidence.uses_member("", name) || imports().any(is_renamed)) && !imports().any(is_foreign)
+        let is_foreign = |import: &Import| {
+            import.local.as_deref() == Some(name) && (!evidence.module.namespace.is_empty() || !is_own(import))
+        };
+        let is_renamed =
+            |import: &Import| import.name.as_deref() == Some(name) && import.local != import.name && is_own(import);
+        (evidence.names.contains(name) || evidence.uses_member("", name) || imports().any(is_renamed))
+            && !imports().any(is_foreign)
     }
 
     /// The other sources that declare a name.
@@ -181,13 +227,19 @@ impl<'a> Search<'a> {
                 && conventions.source_stem(&other.path) == conventions.source_stem(&self.source.path)
         };
         let scope = if conventions.code.reach == Reach::Directory { paths::directory(&self.source.path) } else { "" };
-        let mut files = workspace.mentioning(workspace.sources(scope, conventions).filter(|other| !is_variant(other)), &[name]);
+        let mut files =
+            workspace.mentioning(workspace.sources(scope, conventions).filter(|other| !is_variant(other)), &[name]);
         files.retain(|file| {
             let is_rival = |module: &std::sync::Arc<Module>| match declaration.is_member {
                 true => module.defined.contains(name),
-                false => module.declarations.iter().any(|other| other.name == name && other.visibility > Visibility::Private && !other.is_shared && !other.is_member),
+                false => module.declarations.iter().any(|other| {
+                    other.name == name && other.visibility > Visibility::Private && !other.is_shared && !other.is_member
+                }),
             };
-            let is_worth_parsing = || file.module.get().is_some() || workspace.text(&file.path).is_some_and(|text| may_declare(&text, name, declaration.is_member));
+            let is_worth_parsing = || {
+                file.module.get().is_some()
+                    || workspace.text(&file.path).is_some_and(|text| may_declare(&text, name, declaration.is_member))
+            };
             !declaration.is_shared && is_worth_parsing() && workspace.module_of(file).is_some_and(is_rival)
         });
         files
@@ -204,9 +256,12 @@ impl<'a> Search<'a> {
             own.namespace.strip_prefix(namespace).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
                 || own.imports.iter().any(|import| import.is_glob && import.module == namespace)
         };
-        let is_out_of_sight = !module.namespace.is_empty() && sees(&module.namespace) && workspace.module_of(rival).is_some_and(|other| !sees(&other.namespace));
+        let is_out_of_sight = !module.namespace.is_empty()
+            && sees(&module.namespace)
+            && workspace.module_of(rival).is_some_and(|other| !sees(&other.namespace));
         let project = |file: &'_ File| workspace.project(&file.path, conventions).len();
-        let is_inside = |file: &File| paths::below(&file.path, self.project).is_some() && project(file) == self.project.len();
+        let is_inside =
+            |file: &File| paths::below(&file.path, self.project).is_some() && project(file) == self.project.len();
         !is_out_of_sight && (!is_inside(test) || is_inside(rival))
     }
 
@@ -215,7 +270,8 @@ impl<'a> Search<'a> {
             return Continue(());
         }
         let is_its_place = matches!(reason, Reason::Own | Reason::Mapping | Reason::Name);
-        let is_bound = matches!(reason, Reason::Own | Reason::Mapping) || self.conventions().code.reach == Reach::Directory;
+        let is_bound =
+            matches!(reason, Reason::Own | Reason::Mapping) || self.conventions().code.reach == Reach::Directory;
         if let Some(lack) = lack(self.workspace, test) {
             // A fixture that mentions a name was never meant as its test.
             if is_its_place || self.workspace.evidence(test).is_some_and(|evidence| evidence.has_cases) {
@@ -252,9 +308,13 @@ pub(super) fn namesakes<'w>(workspace: &'w Workspace, source: &File) -> Vec<&'w 
             Reach::Directory => paths::directory(&test.path) == paths::directory(&source.path),
             _ => conventions.is_paired(workspace.project(&test.path, conventions), project, workspace),
         };
-        let is_named = |test: &File| conventions.tested_stems(&test.path).iter().any(|tested| index::key(tested) == index::key(stem));
+        let is_named = |test: &File| {
+            conventions.tested_stems(&test.path).iter().any(|tested| index::key(tested) == index::key(stem))
+        };
         let named = workspace.named(stem, conventions).into_iter();
-        tests.extend(named.filter(|test| workspace.is_test_side(test) && is_in_reach(test) && is_named(test) && !workspace.is_vendored(test)));
+        tests.extend(named.filter(|test| {
+            workspace.is_test_side(test) && is_in_reach(test) && is_named(test) && !workspace.is_vendored(test)
+        }));
     }
     let topics = conventions.topics(&source.path);
     tests.sort_by_cached_key(|test| Reverse(closeness(&topics, &conventions.topics(&test.path))));
@@ -268,11 +328,17 @@ pub(super) fn closer_source<'w>(workspace: &'w Workspace, source: &File, test: &
     let distance = |file: &File| closeness(&conventions.topics(&file.path), &topics);
     let own = distance(source);
     let stems = conventions.tested_stems(&test.path);
-    let stem = stems.iter().find(|stem| index::key(stem) == index::key(conventions.source_stem(&source.path))).or(stems.first())?;
+    let stem = stems
+        .iter()
+        .find(|stem| index::key(stem) == index::key(conventions.source_stem(&source.path)))
+        .or(stems.first())?;
     workspace.named(stem, conventions).into_iter().find(|rival| {
         let project = workspace.project(&rival.path, conventions);
-        !workspace.is_test_side(rival) && index::key(conventions.source_stem(&rival.path)) == index::key(stem) && distance(rival) > own
-            && conventions.is_paired(home, project, workspace) && !conventions.is_exempt(&rival.path, project)
+        !workspace.is_test_side(rival)
+            && index::key(conventions.source_stem(&rival.path)) == index::key(stem)
+            && distance(rival) > own
+            && conventions.is_paired(home, project, workspace)
+            && !conventions.is_exempt(&rival.path, project)
     })
 }
 
@@ -284,8 +350,13 @@ pub(super) fn lack(workspace: &Workspace, test: &File) -> Option<&'static str> {
     }
     let bases = || evidence.module.types.iter().flat_map(|facts| &facts.bases);
     let inherits = |wanted: fn(&Evidence) -> bool| {
-        let mut files = bases().flat_map(|base| declaring_tests(workspace, test, &[base]).into_iter().map(move |file| (base, file)));
-        files.any(|(base, file)| workspace.evidence(file).is_some_and(|other| other.module.types.iter().any(|facts| facts.name == *base) && wanted(other)))
+        let mut files = bases()
+            .flat_map(|base| declaring_tests(workspace, test, &[base]).into_iter().map(move |file| (base, file)));
+        files.any(|(base, file)| {
+            workspace
+                .evidence(file)
+                .is_some_and(|other| other.module.types.iter().any(|facts| facts.name == *base) && wanted(other))
+        })
     };
     if evidence.live_cases.is_empty() {
         return match evidence.has_cases {
@@ -304,16 +375,24 @@ pub(super) fn lack(workspace: &Workspace, test: &File) -> Option<&'static str> {
 /// Whether one of `calls` is a function that asserts, in another test-side file.
 pub(super) fn calls_asserting_helper(workspace: &Workspace, test: &File, calls: &[&str]) -> bool {
     let files = declaring_tests(workspace, test, calls);
-    files.into_iter().filter_map(|file| workspace.evidence(file)).any(|other| calls.iter().any(|name| other.asserting_helpers.contains(*name)))
+    files
+        .into_iter()
+        .filter_map(|file| workspace.evidence(file))
+        .any(|other| calls.iter().any(|name| other.asserting_helpers.contains(*name)))
 }
 
 /// The nearest other test-side files that seem to declare one of `names`.
 pub(super) fn declaring_tests<'w>(workspace: &'w Workspace, test: &File, names: &[&str]) -> Vec<&'w File> {
-    let others = workspace.tests("", test.conventions).filter(|other| other.path != test.path && workspace.is_test_side(other));
+    let others =
+        workspace.tests("", test.conventions).filter(|other| other.path != test.path && workspace.is_test_side(other));
     let mut files = workspace.mentioning(others, names);
     // Shared helpers seldom have the name of a test.
-    files.sort_by_cached_key(|file| (file.conventions.split_test_name(&file.path).is_some(), Reverse(shared_depth(&file.path, &test.path))));
-    let declares = |file: &&File| workspace.text(&file.path).is_some_and(|text| names.iter().any(|name| may_declare(&text, name, true)));
+    files.sort_by_cached_key(|file| {
+        (file.conventions.split_test_name(&file.path).is_some(), Reverse(shared_depth(&file.path, &test.path)))
+    });
+    let declares = |file: &&File| {
+        workspace.text(&file.path).is_some_and(|text| names.iter().any(|name| may_declare(&text, name, true)))
+    };
     files.into_iter().take(MAX_HELPER_FILES * MAX_HELPER_FILES).filter(declares).take(MAX_HELPER_FILES).collect()
 }
 
@@ -324,10 +403,13 @@ pub(super) fn may_declare(text: &str, name: &str, is_member: bool) -> bool {
         let previous = line.trim_end_matches([' ', '!', '*']).rsplit([' ', '\t']).next().unwrap_or_default();
         let is_import = ["import ", "from ", "use ", "using "].iter().any(|word| line.starts_with(word));
         // A method follows its result type or a modifier, or opens its line.
-        let follows_type = line.ends_with(' ') && previous.ends_with(|letter: char| letter.is_alphanumeric() || ">]?)".contains(letter))
+        let follows_type = line.ends_with(' ')
+            && previous.ends_with(|letter: char| letter.is_alphanumeric() || ">]?)".contains(letter))
             && !matches!(previous, "return" | "await" | "new" | "assert" | "in");
-        DECLARING_WORDS.contains(&previous) || previous.ends_with("::") && line.trim_start().starts_with("class")
-            || !is_import && !line.starts_with([' ', '\t', '/', '#']) || is_member && (follows_type || previous == "self.")
+        DECLARING_WORDS.contains(&previous)
+            || previous.ends_with("::") && line.trim_start().starts_with("class")
+            || !is_import && !line.starts_with([' ', '\t', '/', '#'])
+            || is_member && (follows_type || previous == "self.")
     })
 }
 

@@ -16,7 +16,9 @@ const MAX_NEIGHBOURS: usize = 2000;
 pub(super) fn test_path(workspace: &Workspace, options: &Options, source: &File, search: &Search) -> String {
     let conventions = source.conventions;
     let spot = conventions.spot(&source.path, workspace.project(&source.path, conventions));
-    let is_allowed = |test: &String| conventions.code.reach == Reach::Directory || options.allows_place(&source.path, test, spot.project);
+    let is_allowed = |test: &String| {
+        conventions.code.reach == Reach::Directory || options.allows_place(&source.path, test, spot.project)
+    };
     let mapped = options.mappings.tests_of(&source.path).into_iter().next();
     let started = || search.near_misses.iter().find(|miss| miss.is_its_place).map(|miss| miss.test.clone());
     let declared = || workspace.module_of(source)?.test_files.first().cloned();
@@ -25,17 +27,30 @@ pub(super) fn test_path(workspace: &Workspace, options: &Options, source: &File,
     }
     let usual = conventions.default_test(&spot, workspace);
     let name = paths::file_name(&usual);
-    let elsewhere = [(TestLocation::Collocated, ""), (TestLocation::TestSubdir, if conventions.family == "javascript" { "__tests__" } else { "tests" })];
-    let moved = elsewhere.iter().filter(|(location, _)| options.allows(*location)).map(|(_, below)| paths::join(&[paths::directory(&source.path), below, name]));
+    let elsewhere = [
+        (TestLocation::Collocated, ""),
+        (TestLocation::TestSubdir, if conventions.family == "javascript" { "__tests__" } else { "tests" }),
+    ];
+    let moved = elsewhere
+        .iter()
+        .filter(|(location, _)| options.allows(*location))
+        .map(|(_, below)| paths::join(&[paths::directory(&source.path), below, name]));
     let inner = ["src", "lib"].iter().find_map(|root| paths::below(spot.inner, root)).unwrap_or(spot.inner);
-    let candidates = habits(workspace, source, spot.project).chain([usual.clone()]).chain(moved).chain([paths::join(&[spot.project, "tests", inner, name])]);
+    let candidates = habits(workspace, source, spot.project)
+        .chain([usual.clone()])
+        .chain(moved)
+        .chain([paths::join(&[spot.project, "tests", inner, name])]);
     let path = candidates.into_iter().find(is_allowed).unwrap_or_else(|| usual.clone());
     // A flat tree may have that name already, for another source. The parent's name tells the two apart.
     let is_taken = search.near_misses.iter().any(|miss| miss.test == path);
     match conventions.split_test_name(&path).filter(|_| is_taken) {
         Some((prefix, stem, suffix)) => {
             let parent = paths::file_name(paths::directory(conventions.module_path(&source.path)));
-            let name = if stem.starts_with(char::is_uppercase) { format!("{}{stem}", capitalised(parent)) } else { format!("{parent}_{stem}") };
+            let name = if stem.starts_with(char::is_uppercase) {
+                format!("{}{stem}", capitalised(parent))
+            } else {
+                format!("{parent}_{stem}")
+            };
             paths::join(&[paths::directory(&path), &format!("{prefix}{name}{suffix}.{}", paths::extension(&path))])
         }
         None => path,
@@ -45,16 +60,34 @@ pub(super) fn test_path(workspace: &Workspace, options: &Options, source: &File,
 /// What each of the nearest sources with a test of its name would make of this one.
 fn habits<'w>(workspace: &'w Workspace, source: &'w File, project: &'w str) -> impl Iterator<Item = String> + 'w {
     let conventions = source.conventions;
-    let mut neighbours: Vec<&File> = workspace.sources(project, conventions).filter(|other| other.path != source.path).collect();
+    let mut neighbours: Vec<&File> =
+        workspace.sources(project, conventions).filter(|other| other.path != source.path).collect();
     neighbours.sort_by_cached_key(|other| {
         let is_alike = paths::extension(&other.path) == paths::extension(&source.path);
-        (Reverse(shared_depth(paths::directory(&other.path), paths::directory(&source.path))), paths::parts(&other.path).count(), !is_alike)
+        (
+            Reverse(shared_depth(paths::directory(&other.path), paths::directory(&source.path))),
+            paths::parts(&other.path).count(),
+            !is_alike,
+        )
     });
-    let neighbours = neighbours.into_iter().take(MAX_NEIGHBOURS).filter(move |other| workspace.project(&other.path, conventions) == project);
+    let neighbours = neighbours
+        .into_iter()
+        .take(MAX_NEIGHBOURS)
+        .filter(move |other| workspace.project(&other.path, conventions) == project);
     neighbours.filter_map(move |neighbour| {
-        let is_its_test = |test: &&File| links::closer_source(workspace, neighbour, test).is_none() && workspace.evidence(test).is_some_and(|evidence| evidence.has_cases);
-        let test = links::namesakes(workspace, neighbour).into_iter().find(is_its_test).filter(|_| !conventions.is_exempt(&neighbour.path, project))?;
-        let directory = directory_like(paths::directory(&neighbour.path), paths::directory(&test.path), paths::directory(&source.path))?;
+        let is_its_test = |test: &&File| {
+            links::closer_source(workspace, neighbour, test).is_none()
+                && workspace.evidence(test).is_some_and(|evidence| evidence.has_cases)
+        };
+        let test = links::namesakes(workspace, neighbour)
+            .into_iter()
+            .find(is_its_test)
+            .filter(|_| !conventions.is_exempt(&neighbour.path, project))?;
+        let directory = directory_like(
+            paths::directory(&neighbour.path),
+            paths::directory(&test.path),
+            paths::directory(&source.path),
+        )?;
         let path = paths::join(&[&directory, &name_like(neighbour, test, source)?]);
         (conventions.is_test_side(&path) || workspace.has_directory(&directory) && !test.is_test_side).then_some(path)
     })
@@ -65,17 +98,25 @@ fn name_like(neighbour: &File, test: &File, source: &File) -> Option<String> {
     let bare = |path| paths::file_name(paths::without_extension(path));
     let (prefix, core, suffix) = conventions.split_test_name(&test.path).unwrap_or(("", bare(&test.path), ""));
     let (stem, own) = (conventions.source_stem(&neighbour.path), conventions.source_stem(&source.path));
-    let is_beside = paths::directory(&test.path) == paths::directory(&neighbour.path) || test.path.contains("__tests__");
+    let is_beside =
+        paths::directory(&test.path) == paths::directory(&neighbour.path) || test.path.contains("__tests__");
     let core = match stem.strip_prefix(core) {
         _ if core.is_empty() => return None,
-        _ if is_beside && conventions.code.reach == Reach::Import && conventions.module_path(&source.path) == paths::directory(&source.path) && !bare(&source.path).starts_with('_') => bare(&source.path),
+        _ if is_beside
+            && conventions.code.reach == Reach::Import
+            && conventions.module_path(&source.path) == paths::directory(&source.path)
+            && !bare(&source.path).starts_with('_') =>
+        {
+            bare(&source.path)
+        }
         Some("") => own,
         // The neighbour's test drops an ending, as a request spec drops `_controller`.
         Some(ending) => own.strip_suffix(ending)?,
         None if super::index::key(core) == super::index::key(stem) || core == bare(&neighbour.path) => own,
         None => return None,
     };
-    let keeps_extension = paths::extension(&test.path) == paths::extension(&neighbour.path) || paths::extension(&source.path) != paths::extension(&neighbour.path);
+    let keeps_extension = paths::extension(&test.path) == paths::extension(&neighbour.path)
+        || paths::extension(&source.path) != paths::extension(&neighbour.path);
     let extension = paths::extension(if keeps_extension { &source.path } else { &test.path });
     Some(format!("{prefix}{core}{suffix}.{extension}"))
 }
@@ -83,7 +124,9 @@ fn name_like(neighbour: &File, test: &File, source: &File) -> Option<String> {
 /// The directory that stands to `directory` as `tests` stands to `sources`.
 fn directory_like(sources: &str, tests: &str, directory: &str) -> Option<String> {
     let [sources, tests, own] = [sources, tests, directory].map(|path| paths::parts(path).collect::<Vec<_>>());
-    if let Some(below) = tests.strip_prefix(&sources[..]).filter(|below| !sources.is_empty() || below.is_empty() || own.is_empty()) {
+    if let Some(below) =
+        tests.strip_prefix(&sources[..]).filter(|below| !sources.is_empty() || below.is_empty() || own.is_empty())
+    {
         return Some([&own[..], below].concat().join("/"));
     }
     let mirrored = sources.iter().rev().zip(tests.iter().rev()).take_while(|(source, test)| source == test).count();

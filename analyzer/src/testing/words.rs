@@ -31,7 +31,9 @@ impl Words {
 impl Probe {
     /// Looks for the longest word of a name such as `users.service`.
     pub fn new(name: &str) -> Self {
-        Self::of_word(name.as_bytes().split(|byte| !is_word_byte(*byte)).max_by_key(|word| word.len()).unwrap_or_default())
+        Self::of_word(
+            name.as_bytes().split(|byte| !is_word_byte(*byte)).max_by_key(|word| word.len()).unwrap_or_default(),
+        )
     }
 
     fn of_word(word: &[u8]) -> Self {
@@ -51,5 +53,6 @@ fn is_word_byte(byte: u8) -> bool {
 /// The offsets at which `word` stands in `text` as a whole word.
 pub(super) fn occurrences<'a>(text: &'a str, word: &'a str) -> impl Iterator<Item = usize> + 'a {
     let is_edge = |at: usize| text.as_bytes().get(at).is_none_or(|byte| !is_word_byte(*byte));
-    memchr::memmem::find_iter(text.as_bytes(), word).filter(move |at| is_edge(at.wrapping_sub(1)) && is_edge(at + word.len()))
+    memchr::memmem::find_iter(text.as_bytes(), word)
+        .filter(move |at| is_edge(at.wrapping_sub(1)) && is_edge(at + word.len()))
 }

@@ -38,12 +38,24 @@ pub(super) struct Workspace<'a> {
 impl<'a> Workspace<'a> {
     pub fn new(root: &'a Path, set: &'a ChangeSet<'a>) -> Self {
         let base = match set.route {
-            Route::Diff => Arc::new(set.base.files(root).iter().filter_map(|path| Entry::new(path.strip_prefix(root).ok()?.to_str()?)).collect()),
+            Route::Diff => Arc::new(
+                set.base
+                    .files(root)
+                    .iter()
+                    .filter_map(|path| Entry::new(path.strip_prefix(root).ok()?.to_str()?))
+                    .collect(),
+            ),
             Route::Hook | Route::Audit | Route::Tree => index::current(root),
         };
         let changes = || set.changes.iter().filter(|change| change.place.root == root);
-        let touched = changes().flat_map(|change| change.renamed_from.iter().chain([&change.place])).map(|place| place.relative.as_str()).collect();
-        let written = changes().filter(|change| !change.after.is_absent()).filter_map(|change| Entry::new(&change.place.relative)).collect();
+        let touched = changes()
+            .flat_map(|change| change.renamed_from.iter().chain([&change.place]))
+            .map(|place| place.relative.as_str())
+            .collect();
+        let written = changes()
+            .filter(|change| !change.after.is_absent())
+            .filter_map(|change| Entry::new(&change.place.relative))
+            .collect();
         let (settings, json, test_roots) = Default::default();
         Self { root, history: History::new(root, set), set, base, written, touched, settings, json, test_roots }
     }
@@ -53,7 +65,10 @@ impl<'a> Workspace<'a> {
     }
 
     pub fn files_under(&self, directory: &str) -> impl Iterator<Item = &File> + use<'_, 'a> {
-        self.base.files_under(directory).filter(|file| !self.touched.contains(&*file.path)).chain(self.written.files_under(directory))
+        self.base
+            .files_under(directory)
+            .filter(|file| !self.touched.contains(&*file.path))
+            .chain(self.written.files_under(directory))
     }
 
     /// The files of a family that have a stem or are named after it, in the order of their paths.
@@ -106,14 +121,17 @@ impl<'a> Workspace<'a> {
 
     /// By its path, or because its project's manifest says so.
     pub fn is_test_side(&self, file: &File) -> bool {
-        file.is_test_side || !file.conventions.code.case_markers.is_empty() && !file.conventions.has_inline_tests() && {
-            let project = self.project(&file.path, file.conventions);
-            let roots = memo(&self.test_roots, project, || {
-                let manifests = self.manifests_in(project, file.conventions.family);
-                manifests.flat_map(|path| file.conventions.test_roots(path, &self.settings(path).unwrap_or_default())).collect()
-            });
-            roots.iter().any(|root| paths::below(&file.path, root).is_some())
-        }
+        file.is_test_side
+            || !file.conventions.code.case_markers.is_empty() && !file.conventions.has_inline_tests() && {
+                let project = self.project(&file.path, file.conventions);
+                let roots = memo(&self.test_roots, project, || {
+                    let manifests = self.manifests_in(project, file.conventions.family);
+                    manifests
+                        .flat_map(|path| file.conventions.test_roots(path, &self.settings(path).unwrap_or_default()))
+                        .collect()
+                });
+                roots.iter().any(|root| paths::below(&file.path, root).is_some())
+            }
     }
 
     pub fn is_vendored(&self, file: &File) -> bool {
@@ -121,18 +139,29 @@ impl<'a> Workspace<'a> {
     }
 
     /// The files of a family that may hold cases.
-    pub fn tests(&self, directory: &str, conventions: &'static Conventions) -> impl Iterator<Item = &File> + use<'_, 'a> {
-        self.files_under(directory).filter(move |file| file.is_of(conventions) && (conventions.has_inline_tests() || self.is_test_side(file)))
+    pub fn tests(
+        &self,
+        directory: &str,
+        conventions: &'static Conventions,
+    ) -> impl Iterator<Item = &File> + use<'_, 'a> {
+        self.files_under(directory)
+            .filter(move |file| file.is_of(conventions) && (conventions.has_inline_tests() || self.is_test_side(file)))
     }
 
     /// The files of a family that are not test-side.
-    pub fn sources(&self, directory: &str, conventions: &'static Conventions) -> impl Iterator<Item = &File> + use<'_, 'a> {
+    pub fn sources(
+        &self,
+        directory: &str,
+        conventions: &'static Conventions,
+    ) -> impl Iterator<Item = &File> + use<'_, 'a> {
         self.files_under(directory).filter(move |file| file.is_of(conventions) && !self.is_test_side(file))
     }
 
     /// The nearest directory with a manifest of the family, else the root.
     pub fn project<'p>(&self, path: &'p str, conventions: &Conventions) -> &'p str {
-        paths::ancestors(path).find(|directory| self.manifests_in(directory, conventions.family).next().is_some()).unwrap_or_default()
+        paths::ancestors(path)
+            .find(|directory| self.manifests_in(directory, conventions.family).next().is_some())
+            .unwrap_or_default()
     }
 
     fn manifests_in(&self, directory: &str, family: &'static str) -> impl Iterator<Item = &str> + use<'_, 'a> {
@@ -161,8 +190,14 @@ impl Checkout for Workspace<'_> {
     }
 
     fn find(&self, target: &Target, from: &str) -> Vec<&str> {
-        let files = Language::for_path(from).map(|language| self.named(paths::file_name(target.path()), language.testing));
-        files.into_iter().flatten().filter(|file| target.means(file.conventions.module_path(&file.path))).map(|file| &*file.path).collect()
+        let files =
+            Language::for_path(from).map(|language| self.named(paths::file_name(target.path()), language.testing));
+        files
+            .into_iter()
+            .flatten()
+            .filter(|file| target.means(file.conventions.module_path(&file.path)))
+            .map(|file| &*file.path)
+            .collect()
     }
 
     fn module(&self, path: &str) -> Option<Arc<Module>> {
@@ -174,7 +209,9 @@ impl Checkout for Workspace<'_> {
     }
 
     fn json(&self, path: &str) -> Option<Arc<Value>> {
-        memo(&self.json, path, || jsonc_parser::parse_to_serde_value(&self.settings(path)?, &Default::default()).ok().map(Arc::new))
+        memo(&self.json, path, || {
+            jsonc_parser::parse_to_serde_value(&self.settings(path)?, &Default::default()).ok().map(Arc::new)
+        })
     }
 
     fn has_file(&self, path: &str) -> bool {

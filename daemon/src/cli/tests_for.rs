@@ -57,6 +57,8 @@ impl Command {
 /// The real path, as far as it exists.
 fn resolve(path: &Path) -> std::io::Result<PathBuf> {
     let absolute = std::path::absolute(path)?;
-    let real = |above: &Path| Some(above.canonicalize().ok()?.components().chain(absolute.strip_prefix(above).ok()?.components()).collect());
+    let real = |above: &Path| {
+        Some(above.canonicalize().ok()?.components().chain(absolute.strip_prefix(above).ok()?.components()).collect())
+    };
     Ok(absolute.ancestors().find_map(real).unwrap_or_else(|| absolute.clone()))
 }

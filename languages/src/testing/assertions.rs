@@ -2,15 +2,16 @@
 
 use std::ops::Range;
 
-use super::tokens::{self, Kind, Token};
 use super::flow::Flow;
+use super::tokens::{self, Kind, Token};
 use super::{Node, Role, Syntax, Unit, flow, vacuous};
 
 /// Words by which the name of any function says that it checks something.
 const CHECKING_WORDS: &[&str] =
     &["expect", "expects", "verify", "should", "refute", "check", "fail", "fails", "raises", "throws", "ensure"];
 /// Words of assertions that fail whenever they are reached, so that the condition around them is the real check.
-const FAILING_WORDS: &[&str] = &["fail", "flunk", "error", "errorf", "fatal", "fatalf", "failf", "panic", "unreachable", "record"];
+const FAILING_WORDS: &[&str] =
+    &["fail", "flunk", "error", "errorf", "fatal", "fatalf", "failf", "panic", "unreachable", "record"];
 
 #[derive(Clone, Debug)]
 pub struct Assertion {
@@ -71,7 +72,8 @@ pub(super) fn find(syntax: &Syntax, units: &[Unit]) -> Vec<Assertion> {
         }
         let lead = &syntax.tokens[statement.span().start..at];
         let is_for_its_value = || {
-            lead.iter().map(Token::nesting).sum::<isize>() > 0 || lead.iter().any(|token| matches!(token.text, "=" | ":="))
+            lead.iter().map(Token::nesting).sum::<isize>() > 0
+                || lead.iter().any(|token| matches!(token.text, "=" | ":="))
         };
         let strength = if strength == Strength::Named && is_for_its_value() { Strength::Incidental } else { strength };
         let mut assertion = Assertion { at, span: own_span(statement, at), strength, effect: Effect::Fails };
@@ -113,15 +115,18 @@ fn by_name(syntax: &Syntax, at: usize) -> Option<Strength> {
     }
     let next = tokens::text_at(&syntax.tokens, at + 1);
     if token.text == "AssertionError" {
-        return matches!(tokens::text_at(&syntax.tokens, at.wrapping_sub(1)), "raise" | "throw" | "new").then_some(Strength::Firm);
+        return matches!(tokens::text_at(&syntax.tokens, at.wrapping_sub(1)), "raise" | "throw" | "new")
+            .then_some(Strength::Firm);
     }
     let is_call = matches!(next, "(" | "!" | "<" | "{");
     let is_qualifier = matches!(next, "." | "::");
     if !is_call && !is_qualifier && !tests.has_bare_calls {
         return None;
     }
-    let says_assert = tokens::words(token.text).any(|word| tokens::is_among(word, &["assert", "asserts", "assertions"]));
-    let is_firm = says_assert || tokens::words(token.text).next().is_some_and(|word| tokens::is_among(word, tests.verbs));
+    let says_assert =
+        tokens::words(token.text).any(|word| tokens::is_among(word, &["assert", "asserts", "assertions"]));
+    let is_firm =
+        says_assert || tokens::words(token.text).next().is_some_and(|word| tokens::is_among(word, tests.verbs));
     if is_call {
         let is_named = || tokens::words(token.text).any(|word| tokens::is_among(word, CHECKING_WORDS));
         return if is_firm { Some(Strength::Firm) } else { is_named().then_some(Strength::Named) };
@@ -129,7 +134,8 @@ fn by_name(syntax: &Syntax, at: usize) -> Option<Strength> {
     let is_tool = match is_qualifier {
         true => {
             let member = tokens::text_at(&syntax.tokens, at + 2);
-            let is_no_check = matches!(member, "Skip" | "SkipWhen" | "SkipUnless" | "Ignore" | "Inconclusive" | "New" | "Multiple");
+            let is_no_check =
+                matches!(member, "Skip" | "SkipWhen" | "SkipUnless" | "Ignore" | "Inconclusive" | "New" | "Multiple");
             !is_no_check && (says_assert || token.text == "should")
         }
         false => is_firm && !matches!(next, "=" | ":" | "," | ")" | "|") && !token.text.starts_with('@'),
@@ -144,7 +150,9 @@ fn is_not_code(node: Node, statement: Node, at: usize, units: &[Unit]) -> bool {
     let mut within = node.upwards().take_while(|above| Some(*above) != statement.parent());
     is_in_head
         || within.any(|above| matches!(above.role(), Role::Import | Role::Attribute | Role::Signature))
-        || node.parent().is_some_and(|parent| parent.role() != Role::Call && parent.name_index() == Some(at) && parent.body().is_some())
+        || node.parent().is_some_and(|parent| {
+            parent.role() != Role::Call && parent.name_index() == Some(at) && parent.body().is_some()
+        })
 }
 
 /// Whether the token is a named argument, which has a value of its own.
@@ -165,7 +173,11 @@ fn own_span(statement: Node, at: usize) -> Range<usize> {
 /// Takes the tokens from the assertion's name on.
 fn always_fails(tokens: &[Token]) -> bool {
     let name = tokens.iter().take_while(|token| token.is_word() || token.is_accessor()).take(3).last();
-    let words: Vec<&str> = name.into_iter().flat_map(|name| tokens::words(name.text)).filter(|word| !matches!(*word, "XCT" | "Now" | "Assertion")).collect();
+    let words: Vec<&str> = name
+        .into_iter()
+        .flat_map(|name| tokens::words(name.text))
+        .filter(|word| !matches!(*word, "XCT" | "Now" | "Assertion"))
+        .collect();
     let is_qualified_by_tool = tokens.get(1).is_some_and(Token::is_accessor);
     // `assert.Error(t, err)` checks an error, and `t.Error(…)` reports one.
     matches!(words[..], [word] if tokens::is_among(word, FAILING_WORDS) && !(is_qualified_by_tool && word.starts_with("Error")))

@@ -87,7 +87,8 @@ impl<'a> TestFile<'a> {
     pub fn read(syntax: &'a Syntax<'a>) -> Self {
         let mut cases = Vec::new();
         syntax.walk(|node| {
-            let head = matches!(node.role(), Role::Function | Role::Call).then(|| (syntax.conventions.tests.case)(node));
+            let head =
+                matches!(node.role(), Role::Function | Role::Call).then(|| (syntax.conventions.tests.case)(node));
             head.flatten().map(|head| cases.push((node, head))).is_none()
         });
         let holds_case = |node: Node| {
@@ -96,7 +97,9 @@ impl<'a> TestFile<'a> {
         };
         let is_source_file = !syntax.conventions.is_test_side(syntax.source.path());
         let is_production = |node: Node| {
-            is_source_file && syntax.conventions.has_inline_tests() && !node.upwards().any(syntax.conventions.code.is_test_only)
+            is_source_file
+                && syntax.conventions.has_inline_tests()
+                && !node.upwards().any(syntax.conventions.code.is_test_only)
         };
         let mut units = Vec::new();
         syntax.walk(|node| {
@@ -176,7 +179,8 @@ fn unit(node: Node, name: String) -> Unit {
 
 /// The first string of a call that is not in a table of `.each(…)`, or in its code.
 fn title(call: Node) -> Option<usize> {
-    let after_table = call.field("arguments").filter(|_| call.field("function").is_some_and(|callee| callee.role() == Role::Call));
+    let after_table =
+        call.field("arguments").filter(|_| call.field("function").is_some_and(|callee| callee.role() == Role::Call));
     let head = after_table.unwrap_or(call).descendants().take_while(|node| !node.is_callable());
     head.filter(|node| node.role() == Role::Text).map(|node| node.span().start).next()
 }
@@ -184,7 +188,9 @@ fn title(call: Node) -> Option<usize> {
 fn group(case: Node) -> String {
     let names = case.ancestors().filter_map(|node| match node.role() {
         Role::Type => node.name(),
-        Role::Call if node.span().start != case.span().start => title(node).map(|index| node.syntax.tokens[index].unquoted()),
+        Role::Call if node.span().start != case.span().start => {
+            title(node).map(|index| node.syntax.tokens[index].unquoted())
+        }
         _ => None,
     });
     names.collect::<Vec<_>>().join(" < ")
@@ -215,15 +221,20 @@ fn marks(syntax: &Syntax) -> Vec<(Mark, Range<usize>)> {
 }
 
 /// The item that an attribute is on, or else the statement that holds the mark.
-fn marked_by_head(node: Node) -> Option<Range<usize>> {
+pub(super) fn marked_by_head(node: Node) -> Option<Range<usize>> {
     let statement = node.statement();
     let within = node.upwards().take_while(|above| !above.is_callable() && above.role() != Role::Block);
     if let Some(attribute) = within.filter(|above| above.role() == Role::Attribute).last() {
         let is_item = |node: &Node| matches!(node.role(), Role::Function | Role::Type);
-        let after = std::iter::successors(attribute.next(), |node| node.next()).find(|node| node.role() != Role::Attribute);
+        let after =
+            std::iter::successors(attribute.next(), |node| node.next()).find(|node| node.role() != Role::Attribute);
         let is_beside = after.is_some_and(|next| is_item(&next) || next.kind() == "mod_item");
         return if is_beside { after } else { attribute.owner() }.map(Node::span);
     }
     // pytest applies these variables to the whole module or class.
-    if matches!(statement.first_text(), "pytestmark" | "__test__") { statement.parent().map(Node::span) } else { Some(statement.span()) }
+    if matches!(statement.first_text(), "pytestmark" | "__test__") {
+        statement.parent().map(Node::span)
+    } else {
+        Some(statement.span())
+    }
 }

@@ -18,7 +18,9 @@ pub(crate) fn describe(syntax: &Syntax, module: &mut Module) {
         match node.kind() {
             "import_statement" => module.imports.extend(clause_imports(node)),
             "export_statement" if node.field("source").is_some() => {
-                module.imports.extend(clause_imports(node).into_iter().map(|import| Import { is_exported: true, ..import }));
+                module
+                    .imports
+                    .extend(clause_imports(node).into_iter().map(|import| Import { is_exported: true, ..import }));
             }
             "export_statement" if node.field("declaration").is_none() => exported.extend(outer_names(node)),
             "assignment_expression" if is_commonjs_export(node) => {
@@ -26,14 +28,31 @@ pub(crate) fn describe(syntax: &Syntax, module: &mut Module) {
                 declare_commonjs(node, module);
             }
             "call_expression" => {
-                let Some(specifier) = node.field("arguments").and_then(|list| list.children().next()).filter(|first| first.role() == Role::Text) else {
+                let Some(specifier) = node
+                    .field("arguments")
+                    .and_then(|list| list.children().next())
+                    .filter(|first| first.role() == Role::Text)
+                else {
                     continue;
                 };
                 let specifier = specifier.tokens()[0].unquoted();
-                match tokens::joined(node.field("function").map_or(&[], |callee| &callee.tokens()[..callee.tokens().len().min(4)])).as_str() {
-                    "require" | "import" | "jest.requireActual" | "vi.importActual" => module.imports.extend(call_imports(node, specifier)),
-                    "jest.mock" | "vi.mock" | "jest.doMock" | "vi.doMock" | "mock.module" | "jest.unstable_mockModule" => {
-                        let keeps_original = node.tokens().iter().any(|token| matches!(token.text, "requireActual" | "importActual" | "importOriginal" | "spy"));
+                match tokens::joined(
+                    node.field("function").map_or(&[], |callee| &callee.tokens()[..callee.tokens().len().min(4)]),
+                )
+                .as_str()
+                {
+                    "require" | "import" | "jest.requireActual" | "vi.importActual" => {
+                        module.imports.extend(call_imports(node, specifier))
+                    }
+                    "jest.mock"
+                    | "vi.mock"
+                    | "jest.doMock"
+                    | "vi.doMock"
+                    | "mock.module"
+                    | "jest.unstable_mockModule" => {
+                        let keeps_original = node.tokens().iter().any(|token| {
+                            matches!(token.text, "requireActual" | "importActual" | "importOriginal" | "spy")
+                        });
                         mocked.extend((!keeps_original).then_some(specifier));
                     }
                     _ => {}
@@ -49,7 +68,8 @@ pub(crate) fn describe(syntax: &Syntax, module: &mut Module) {
     }
     let imported: FxHashSet<&str> = module.imports.iter().filter_map(|import| import.local.as_deref()).collect();
     module.declarations.retain(|declaration| !imported.contains(declaration.name.as_str()));
-    for declaration in module.declarations.iter_mut().filter(|declaration| exported.contains(declaration.name.as_str())) {
+    for declaration in module.declarations.iter_mut().filter(|declaration| exported.contains(declaration.name.as_str()))
+    {
         declaration.visibility = Visibility::Public;
     }
 }
@@ -58,13 +78,18 @@ pub(crate) fn describe(syntax: &Syntax, module: &mut Module) {
 fn clause_imports(statement: Node) -> Vec<Import> {
     let Some(source) = statement.descendants().find(|node| node.field_name() == "source") else { return Vec::new() };
     let module = source.tokens()[0].unquoted();
-    let only_types = tokens::text_at(statement.tokens(), 1) == "type" && tokens::text_at(statement.tokens(), 2) != "from";
+    let only_types =
+        tokens::text_at(statement.tokens(), 1) == "type" && tokens::text_at(statement.tokens(), 2) != "from";
     let import = |node: Node| {
         let last = node.tokens().last()?.text;
         let import = match (node.kind(), node.parent()?.kind()) {
-            ("import_specifier" | "export_specifier", _) => Import::named(module, node.field("name")?.first_text(), Some(last)),
+            ("import_specifier" | "export_specifier", _) => {
+                Import::named(module, node.field("name")?.first_text(), Some(last))
+            }
             ("identifier", "import_clause") => Import::named(module, "default", Some(last)),
-            ("identifier", "namespace_import" | "import_require_clause") => Import { local: Some(last.to_owned()), ..Import::of(module) },
+            ("identifier", "namespace_import" | "import_require_clause") => {
+                Import { local: Some(last.to_owned()), ..Import::of(module) }
+            }
             _ => return None,
         };
         Some(Import { is_inert: only_types || node.first_text() == "type" && node.tokens().len() > 1, ..import })
@@ -75,12 +100,15 @@ fn clause_imports(statement: Node) -> Vec<Import> {
 
 /// The imports of `require(…)` or `import(…)`, by what its value is bound to.
 fn call_imports(call: Node, module: &str) -> Vec<Import> {
-    let member = call.parent().filter(|parent| parent.kind() == "member_expression").and_then(|parent| parent.field("property"));
-    let is_wrapper = |node: &Node| matches!(node.kind(), "await_expression" | "member_expression" | "parenthesized_expression");
+    let member =
+        call.parent().filter(|parent| parent.kind() == "member_expression").and_then(|parent| parent.field("property"));
+    let is_wrapper =
+        |node: &Node| matches!(node.kind(), "await_expression" | "member_expression" | "parenthesized_expression");
     let binding = call.ancestors().find(|node| !is_wrapper(node)).filter(|node| node.role() == Role::Variable);
     match (binding.and_then(|variable| variable.field("name")), member) {
         (Some(pattern), None) if pattern.kind() == "object_pattern" => {
-            let entries = pattern.children().filter_map(|entry| Some((entry.first_text(), entry.tokens().last()?.text)));
+            let entries =
+                pattern.children().filter_map(|entry| Some((entry.first_text(), entry.tokens().last()?.text)));
             entries.map(|(name, local)| Import::named(module, name, Some(local))).collect()
         }
         (Some(local), Some(member)) => vec![Import::named(module, member.first_text(), Some(local.first_text()))],
@@ -93,12 +121,17 @@ fn call_imports(call: Node, module: &str) -> Vec<Import> {
 }
 
 fn is_commonjs_export(node: Node) -> bool {
-    node.kind() == "assignment_expression" && (tokens::starts_with(node.tokens(), "module . exports") || node.first_text() == "exports")
+    node.kind() == "assignment_expression"
+        && (tokens::starts_with(node.tokens(), "module . exports") || node.first_text() == "exports")
 }
 
 /// The names in a statement, outside the functions and classes in it.
 fn outer_names(statement: Node<'_>) -> impl Iterator<Item = &str> {
-    let is_outer = move |node: &Node| node.owner().is_none_or(|owner| owner.name_index() == Some(node.span().start) || owner.span().start < statement.span().start);
+    let is_outer = move |node: &Node| {
+        node.owner().is_none_or(|owner| {
+            owner.name_index() == Some(node.span().start) || owner.span().start < statement.span().start
+        })
+    };
     statement.descendants().filter(|node| node.kind().ends_with("identifier")).filter(is_outer).map(Node::first_text)
 }
 
@@ -135,17 +168,26 @@ pub(crate) fn resolve(import: &Import, from: &str, checkout: &dyn Checkout) -> O
         return is_code(specifier).then(|| std::iter::once(target(&path)).chain(entries).collect());
     }
     let mut found = aliases(specifier, from, checkout);
-    if let Some(rest) = ["@/", "~/", "#/", "$lib/"].iter().find_map(|prefix| specifier.strip_prefix(prefix)).filter(|_| found.is_empty()) {
+    if let Some(rest) = ["@/", "~/", "#/", "$lib/"]
+        .iter()
+        .find_map(|prefix| specifier.strip_prefix(prefix))
+        .filter(|_| found.is_empty())
+    {
         found.extend(["src", "", "app", "src/lib"].map(|root| paths::join(&[project, root, rest])));
     }
     let mut targets: Vec<Target> = found.iter().map(|path| target(path)).collect();
     for manifest in checkout.manifests().filter(|path| paths::file_name(path) == "package.json") {
         let (package, Some(settings)) = (paths::directory(manifest), checkout.json(manifest)) else { continue };
         match settings["name"].as_str().filter(|name| !name.is_empty()).and_then(|name| paths::below(specifier, name)) {
-            Some("") => targets.extend(entry_points(package, checkout).into_iter().chain(["src", "lib", ""].map(|root| target(&paths::join(&[package, root]))))),
+            Some("") => targets.extend(
+                entry_points(package, checkout)
+                    .into_iter()
+                    .chain(["src", "lib", ""].map(|root| target(&paths::join(&[package, root])))),
+            ),
             Some(rest) => {
                 let mapped = substitute(&settings["exports"], &format!("./{rest}"));
-                targets.extend(mapped.iter().map(String::as_str).chain([rest]).flat_map(|path| sources_of(package, path)));
+                targets
+                    .extend(mapped.iter().map(String::as_str).chain([rest]).flat_map(|path| sources_of(package, path)));
             }
             None => {}
         }
@@ -166,13 +208,18 @@ pub(crate) fn exposure(spot: &Spot, _module: &Module, checkout: &dyn Checkout) -
 
 /// Whether a specifier names code, and not data or styles.
 fn is_code(specifier: &str) -> bool {
-    !matches!(paths::extension(specifier), "json" | "css" | "scss" | "svg" | "png" | "vue" | "svelte" | "html" | "node" | "wasm" | "txt" | "md" | "yaml")
+    !matches!(
+        paths::extension(specifier),
+        "json" | "css" | "scss" | "svg" | "png" | "vue" | "svelte" | "html" | "node" | "wasm" | "txt" | "md" | "yaml"
+    )
 }
 
 fn target(path: &str) -> Target {
     let bare = if EXTENSIONS.contains(&paths::extension(path)) { paths::without_extension(path) } else { path };
     let bare = bare.strip_suffix(".d").unwrap_or(bare);
-    Target::Path(if matches!(paths::file_name(bare), "index" | "mod") { paths::directory(bare) } else { bare }.to_owned())
+    Target::Path(
+        if matches!(paths::file_name(bare), "index" | "mod") { paths::directory(bare) } else { bare }.to_owned(),
+    )
 }
 
 /// A path in a package, and the sources that it may be built from.
@@ -186,7 +233,9 @@ fn entry_points(package: &str, checkout: &dyn Checkout) -> Vec<Target> {
     let manifests = ["package.json", "deno.json"].map(|name| paths::join(&[package, name]));
     let mut files = Vec::new();
     for manifest in manifests.iter().filter(|path| checkout.has_file(path)).filter_map(|path| checkout.json(path)) {
-        ["main", "module", "source", "types", "exports", "bin"].iter().for_each(|key| strings(&manifest[key], &mut files));
+        ["main", "module", "source", "types", "exports", "bin"]
+            .iter()
+            .for_each(|key| strings(&manifest[key], &mut files));
     }
     files.iter().flat_map(|file| sources_of(package, file)).collect()
 }
@@ -194,10 +243,14 @@ fn entry_points(package: &str, checkout: &dyn Checkout) -> Vec<Target> {
 /// Where `paths` and `baseUrl` in the nearest configs, or `imports` in the manifest, send a specifier.
 fn aliases(specifier: &str, from: &str, checkout: &dyn Checkout) -> Vec<String> {
     let project = checkout.project_of(from);
-    let manifests = ["package.json", "deno.json"].iter().filter_map(|name| checkout.json(&paths::join(&[project, name])));
+    let manifests =
+        ["package.json", "deno.json"].iter().filter_map(|name| checkout.json(&paths::join(&[project, name])));
     let mapped = manifests.flat_map(|manifest| substitute(&manifest["imports"], specifier));
-    let mut found: Vec<String> = mapped.filter(|path| path.starts_with('.')).map(|path| paths::join(&[project, &path])).collect();
-    for start in paths::ancestors(from).flat_map(|directory| CONFIG_NAMES.iter().map(move |name| paths::join(&[directory, name]))) {
+    let mut found: Vec<String> =
+        mapped.filter(|path| path.starts_with('.')).map(|path| paths::join(&[project, &path])).collect();
+    for start in paths::ancestors(from)
+        .flat_map(|directory| CONFIG_NAMES.iter().map(move |name| paths::join(&[directory, name])))
+    {
         let mut path = start;
         for _ in 0..MAX_CONFIG_DEPTH {
             let Some(config) = checkout.json(&path) else { break };
@@ -205,7 +258,9 @@ fn aliases(specifier: &str, from: &str, checkout: &dyn Checkout) -> Vec<String> 
             let base = paths::join(&[directory, options["baseUrl"].as_str().unwrap_or_default()]);
             found.extend(substitute(&options["paths"], specifier).iter().map(|rest| paths::join(&[&base, rest])));
             let top = paths::join(&[&base, paths::parts(specifier).next().unwrap_or_default()]);
-            if options["baseUrl"].is_string() && (checkout.has_directory(&top) || !checkout.find(&target(&top), from).is_empty()) {
+            if options["baseUrl"].is_string()
+                && (checkout.has_directory(&top) || !checkout.find(&target(&top), from).is_empty())
+            {
                 found.push(paths::join(&[&base, specifier]));
             }
             let Some(parent) = config["extends"].as_str().filter(|parent| parent.starts_with('.')) else { break };

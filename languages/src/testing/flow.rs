@@ -11,8 +11,17 @@ use super::{Assertion, Effect, Mark, Node, Role, Syntax};
 const EXITS: &[&str] = &["return", "return@", "continue", "break", "next"];
 /// Words in the name of an exception type that takes in a failed assertion.
 const BROAD_TYPES: &[&str] = &[
-    "Exception", "BaseException", "Throwable", "Error", "StandardError", "Object", "TestFailure", "ComparisonFailure",
-    "XunitException", "ExpectationNotMetError", "ExpectationFailedException",
+    "Exception",
+    "BaseException",
+    "Throwable",
+    "Error",
+    "StandardError",
+    "Object",
+    "TestFailure",
+    "ComparisonFailure",
+    "XunitException",
+    "ExpectationNotMetError",
+    "ExpectationFailedException",
 ];
 /// What a handler does to pass a failure on.
 const RETHROWS: &[&str] = &["throw", "raise", "rethrow", "reject"];
@@ -47,7 +56,8 @@ impl<'a> Flow<'a> {
                 effect = Effect::Swallowed;
             }
             if holds_statements(outer) {
-                let [certain, conditional] = self.exits(outer).map(|exit| exit.is_some_and(|exit| exit <= inner.span().start));
+                let [certain, conditional] =
+                    self.exits(outer).map(|exit| exit.is_some_and(|exit| exit <= inner.span().start));
                 if certain {
                     return Effect::Unreachable;
                 }
@@ -70,7 +80,8 @@ impl<'a> Flow<'a> {
         let mut exits = [None, None];
         for statement in block.children() {
             let taken = |branch: Node| condition(branch).is_some_and(|(value, _)| value == Some(true));
-            if is_exit(statement) || statement.role() == Role::Branch && taken(statement) && leaves(statement).is_some() {
+            if is_exit(statement) || statement.role() == Role::Branch && taken(statement) && leaves(statement).is_some()
+            {
                 exits[0] = Some(statement.span().end);
                 break;
             }
@@ -88,7 +99,9 @@ impl<'a> Flow<'a> {
     /// A conditional `return` that reports nothing, and is not there to narrow a type after an assertion.
     fn is_silent_guard(&self, statement: Node, block: Node) -> bool {
         let inner = statement.children().next().filter(|_| statement.role() == Role::Other).unwrap_or(statement);
-        if !matches!(inner.role(), Role::Branch | Role::Try) || leaves(inner).is_none_or(|exit| !exit.first_text().starts_with("return")) {
+        if !matches!(inner.role(), Role::Branch | Role::Try)
+            || leaves(inner).is_none_or(|exit| !exit.first_text().starts_with("return"))
+        {
             return false;
         }
         let exit_block = leaves(inner).and_then(Node::parent).unwrap_or(inner);
@@ -100,7 +113,10 @@ impl<'a> Flow<'a> {
             let is_tested = |token: &Token| token.is_name() && tested.iter().any(|other| other.text == token.text);
             self.any_within(earlier.span()) && earlier.tokens().iter().any(is_tested)
         };
-        let returns_value = leaves(inner).is_some_and(|exit| exit.tokens().iter().skip(1).any(|token| token.is_name() && token.text != "Ok") && exit.first_text() != "return@");
+        let returns_value = leaves(inner).is_some_and(|exit| {
+            exit.tokens().iter().skip(1).any(|token| token.is_name() && token.text != "Ok")
+                && exit.first_text() != "return@"
+        });
         block.role() != Role::Loop && !returns_value && !statement.previous().is_some_and(narrows)
     }
 
@@ -111,26 +127,37 @@ impl<'a> Flow<'a> {
     /// Whether `outer` catches the failure of an assertion in its part `inner`, and lets the case pass.
     fn swallows(&self, outer: Node, inner: Node) -> bool {
         let is_silent = |handler: &[Token], span| !self.any_within(span) && !passes_on(handler);
-        if inner.role() == Role::Catch || matches!(inner.kind(), "finally_clause" | "finally_block" | "ensure" | "else_clause" | "else") {
+        if inner.role() == Role::Catch
+            || matches!(inner.kind(), "finally_clause" | "finally_block" | "ensure" | "else_clause" | "else")
+        {
             return false;
         }
-        let is_ruby_body = outer.role() == Role::Block && outer.children().last().is_some_and(|last| matches!(last.kind(), "rescue" | "ensure" | "else"));
+        let is_ruby_body = outer.role() == Role::Block
+            && outer.children().last().is_some_and(|last| matches!(last.kind(), "rescue" | "ensure" | "else"));
         if outer.role() == Role::Try || is_ruby_body {
-            let is_guarded = is_ruby_body || outer.children().find(|child| child.role() == Role::Block).is_none_or(|body| body == inner);
-            return is_guarded && handlers(outer).any(|(types, body)| {
-                let handler = &self.syntax.tokens[body.clone()];
-                is_broad(&self.syntax.tokens[types]) && is_silent(handler, body) && !self.is_checked_later(outer, handler)
-            });
+            let is_guarded = is_ruby_body
+                || outer.children().find(|child| child.role() == Role::Block).is_none_or(|body| body == inner);
+            return is_guarded
+                && handlers(outer).any(|(types, body)| {
+                    let handler = &self.syntax.tokens[body.clone()];
+                    is_broad(&self.syntax.tokens[types])
+                        && is_silent(handler, body)
+                        && !self.is_checked_later(outer, handler)
+                });
         }
         let head = &self.syntax.tokens[outer.span().start..inner.span().start];
         let is_wrapper = (outer.role() == Role::Call || outer.kind() == "with_statement") && head.len() < 40;
-        let wraps_code = inner.role() == Role::Block || inner.is_callable() || inner.descendants().take(3).any(Node::is_callable);
+        let wraps_code =
+            inner.role() == Role::Block || inner.is_callable() || inner.descendants().take(3).any(Node::is_callable);
         let names = |list: &[&str]| head.iter().any(|token| list.contains(&token.text));
-        let is_dropped = || outer.statement().span().start == outer.span().start || outer.statement().first_text() == "let";
+        let is_dropped =
+            || outer.statement().span().start == outer.span().start || outer.statement().first_text() == "let";
         let tail = &self.syntax.tokens[inner.span().end..outer.span().end];
         is_wrapper && wraps_code && (names(&["AssertionError"]) || names(SWALLOWING_CALLS) && is_dropped())
-            || outer.role() == Role::Call && tokens::text_at(inner.tokens(), inner.tokens().len().wrapping_sub(1)) == "catch"
-                && is_silent(tail, inner.span().end..outer.span().end) && tokens::contains(tail, "=>")
+            || outer.role() == Role::Call
+                && tokens::text_at(inner.tokens(), inner.tokens().len().wrapping_sub(1)) == "catch"
+                && is_silent(tail, inner.span().end..outer.span().end)
+                && tokens::contains(tail, "=>")
     }
 
     /// Whether a handler keeps the failure in a variable, for an assertion after the `try`.
@@ -173,14 +200,18 @@ fn leaves(node: Node<'_>) -> Option<Node<'_>> {
     let holders = node.children().filter(|child| node.role() == Role::Branch || child.role() == Role::Catch);
     holders.into_iter().find_map(|holder| {
         let is_block = |node: &Node| node.role() == Role::Block || node.role() == Role::Catch;
-        std::iter::successors(Some(holder), |node| node.children().last().filter(|_| is_block(node))).last().filter(|last| is_exit(*last))
+        std::iter::successors(Some(holder), |node| node.children().last().filter(|_| is_block(node)))
+            .last()
+            .filter(|last| is_exit(*last))
     })
 }
 
 /// Whether a branch or loop is entered, if that is always the same, and the node that decides it.
 fn condition(branch: Node<'_>) -> Option<(Option<bool>, Node<'_>)> {
-    let node = branch.field("condition").or_else(|| branch.children().next().filter(|_| branch.role() == Role::Branch))?;
-    let is_inverted = branch.kind().starts_with("unless") || branch.kind().starts_with("until") || branch.first_text() == "guard";
+    let node =
+        branch.field("condition").or_else(|| branch.children().next().filter(|_| branch.role() == Role::Branch))?;
+    let is_inverted =
+        branch.kind().starts_with("unless") || branch.kind().starts_with("until") || branch.first_text() == "guard";
     Some((truth(node.tokens()).map(|value| value != is_inverted), node))
 }
 
@@ -194,7 +225,9 @@ fn is_dead_branch(outer: Node, inner: Node) -> bool {
     let Some((Some(value), decider)) = condition(outer) else {
         let head = &outer.syntax.tokens[outer.span().start..inner.span().start];
         let is_empty = |pattern| tokens::contains(head, pattern);
-        return outer.role() == Role::Loop && inner.role() == Role::Block && ["in [ ] :", "of [ ] )", "in ( ) :", "range ( 0 )"].into_iter().any(is_empty);
+        return outer.role() == Role::Loop
+            && inner.role() == Role::Block
+            && ["in [ ] :", "of [ ] )", "in ( ) :", "range ( 0 )"].into_iter().any(is_empty);
     };
     let is_else = matches!(inner.first_text(), "else" | "elif" | "elsif" | "elseif")
         || tokens::text_at(&outer.syntax.tokens, inner.span().start.wrapping_sub(1)) == "else"
@@ -207,8 +240,12 @@ fn is_dead_branch(outer: Node, inner: Node) -> bool {
 fn is_switched_off(statement: Node) -> bool {
     const REACH: usize = 32;
     let earlier = std::iter::successors(statement.previous(), |node| node.previous()).take(REACH);
-    let directive = earlier.into_iter().find(|node| node.first_text().starts_with('#') && (node.kind() == "directive" || node.kind().starts_with("preproc")));
-    directive.is_some_and(|node| node.tokens().iter().any(|token| token.text == "false") && !tokens::contains(node.tokens(), "!"))
+    let directive = earlier.into_iter().find(|node| {
+        node.first_text().starts_with('#') && (node.kind() == "directive" || node.kind().starts_with("preproc"))
+    });
+    directive.is_some_and(|node| {
+        node.tokens().iter().any(|token| token.text == "false") && !tokens::contains(node.tokens(), "!")
+    })
 }
 
 /// A function that is declared inside another, and that nothing there names.
@@ -217,10 +254,15 @@ fn is_never_called(node: Node) -> bool {
     if node.role() != Role::Function && !is_bound_closure {
         return false;
     }
-    let is_statement = node.statement().span().end <= node.span().end + 1 && node.statement().span().start + 1 >= node.span().start;
-    let is_local = node.parent().is_some_and(|parent| !parent.kind().contains("class") && !parent.kind().contains("object"));
+    let is_statement =
+        node.statement().span().end <= node.span().end + 1 && node.statement().span().start + 1 >= node.span().start;
+    let is_local =
+        node.parent().is_some_and(|parent| !parent.kind().contains("class") && !parent.kind().contains("object"));
     let Some((owner, name)) = node.owner().filter(|owner| owner.is_callable()).zip(node.name()) else { return false };
-    is_statement && is_local && node.attributes().next().is_none() && !matches!(node.kind(), "method" | "singleton_method" | "method_declaration")
+    is_statement
+        && is_local
+        && node.attributes().next().is_none()
+        && !matches!(node.kind(), "method" | "singleton_method" | "method_declaration")
         && owner.tokens().iter().filter(|token| token.text == name).nth(1).is_none()
 }
 
@@ -228,15 +270,19 @@ fn is_never_called(node: Node) -> bool {
 fn handlers(attempt: Node) -> impl Iterator<Item = (Range<usize>, Range<usize>)> {
     let guarded = attempt.children().find(|child| child.role() == Role::Block).or(attempt.children().next());
     attempt.children().filter_map(move |child| {
-        if child.role() == Role::Catch && child.next().is_none_or(|next| child.body().is_some() || next.role() != Role::Block) {
+        if child.role() == Role::Catch
+            && child.next().is_none_or(|next| child.body().is_some() || next.role() != Role::Block)
+        {
             let body = child.body().map_or(child.span().end..child.span().end, Node::span);
             return Some((child.span().start..body.start, body));
         }
         // Dart puts the type, the clause and the block side by side, and Ruby's modifier has only a value.
         let is_loose = attempt.role() == Role::Try && Some(child) != guarded && child.role() == Role::Block;
-        let before = std::iter::successors(child.previous(), |node| node.previous()).take_while(|node| node.role() != Role::Block);
+        let before = std::iter::successors(child.previous(), |node| node.previous())
+            .take_while(|node| node.role() != Role::Block);
         let start = before.last().map_or(child.span().start, |first| first.span().start);
-        (is_loose || child.field_name() == "handler").then(|| (if is_loose { start } else { child.span().start }..child.span().start, child.span()))
+        (is_loose || child.field_name() == "handler")
+            .then(|| (if is_loose { start } else { child.span().start }..child.span().start, child.span()))
     })
 }
 

@@ -15,8 +15,26 @@ const NOT_SHIPPED: &str = "/scripts/ /script/ /tool/ /tools/ /bin/ /example/ /ex
     /benches/ /benchmarks/ /fuzz/ .*/ .*";
 /// Directory names that say how a project is laid out, and nothing of what a file is about.
 const LAYOUT_WORDS: &[&str] = &[
-    "src", "lib", "app", "main", "test", "tests", "spec", "specs", "unit", "feature", "integration", "functional",
-    "sources", "source", "__tests__", "e2e", "java", "kotlin", "it", "integration_test",
+    "src",
+    "lib",
+    "app",
+    "main",
+    "test",
+    "tests",
+    "spec",
+    "specs",
+    "unit",
+    "feature",
+    "integration",
+    "functional",
+    "sources",
+    "source",
+    "__tests__",
+    "e2e",
+    "java",
+    "kotlin",
+    "it",
+    "integration_test",
 ];
 
 type Resolve = fn(&Import, &str, &dyn Checkout) -> Option<Vec<Target>>;
@@ -117,7 +135,8 @@ impl Layout {
         manifests: &[],
         test_roots: |_| Vec::new(),
         is_paired: |tests, sources, _| {
-            let is_for_tests = tokens::words(paths::file_name(tests)).any(|word| tokens::is_among(word, &["test", "tests", "e2e"]));
+            let is_for_tests =
+                tokens::words(paths::file_name(tests)).any(|word| tokens::is_among(word, &["test", "tests", "e2e"]));
             is_for_tests || paths::below(sources, tests).is_some()
         },
         test_names: &[],
@@ -144,7 +163,9 @@ impl Target {
     pub fn means(&self, module_path: &str) -> bool {
         match self {
             Self::Path(path) => path == module_path,
-            Self::Ending(end) => module_path.strip_suffix(end).is_some_and(|rest| rest.is_empty() || rest.ends_with('/')),
+            Self::Ending(end) => {
+                module_path.strip_suffix(end).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
+            }
         }
     }
 
@@ -189,7 +210,8 @@ impl Conventions {
 
     /// Whether the tests of one project may be named after the sources of another.
     pub fn is_paired(&self, tests: &str, sources: &str, checkout: &dyn Checkout) -> bool {
-        tests == sources || self.code.reach != super::Reach::Directory && (self.layout.is_paired)(tests, sources, checkout)
+        tests == sources
+            || self.code.reach != super::Reach::Directory && (self.layout.is_paired)(tests, sources, checkout)
     }
 
     pub fn is_vendored(&self, path: &str, project: &str) -> bool {
@@ -271,7 +293,12 @@ impl Conventions {
 }
 
 /// Whether a chain of exports leads from one of the entry points to a file. Without any, no file is internal.
-pub(crate) fn exposure_through<'a>(mut entries: Vec<&'a str>, path: &str, checkout: &'a dyn Checkout, resolve: Resolve) -> Exposure {
+pub(crate) fn exposure_through<'a>(
+    mut entries: Vec<&'a str>,
+    path: &str,
+    checkout: &'a dyn Checkout,
+    resolve: Resolve,
+) -> Exposure {
     let mut reached: FxHashSet<&str> = entries.iter().copied().collect();
     while let Some(file) = entries.pop().filter(|_| !reached.contains(path)) {
         let Some(module) = checkout.module(file) else { continue };

@@ -14,17 +14,19 @@ mod skips;
 mod syntax;
 pub mod tokens;
 mod vacuous;
+mod window;
 
 pub use assertions::{Assertion, Effect, Strength};
 pub(crate) use cases::Head;
 pub use cases::{Case, Mark, TestFile, Unit};
 pub use flow::Flow;
-pub(crate) use layout::{Layout, exposure_through};
 pub use layout::{Checkout, Exposure, Spot, Target};
+pub(crate) use layout::{Layout, exposure_through};
 pub use module::{Declaration, Function, Import, Module, TypeFacts, Visibility};
 pub use syntax::Syntax;
 pub(crate) use syntax::{Node, Role};
 pub use tokens::{Kind, Token};
+pub use window::{stands_alone, window};
 
 /// One language's test conventions.
 pub struct Conventions {

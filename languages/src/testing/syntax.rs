@@ -74,8 +74,7 @@ pub(crate) struct Node<'a> {
 impl<'a> Syntax<'a> {
     /// Parses the whole of a source.
     pub fn new(source: &'a Source<'a>) -> Option<Self> {
-        let language = source.language()?;
-        let (conventions, grammar) = (language.testing, language.grammar(source.path()));
+        let (conventions, grammar) = (source.language()?.testing, source.grammar()?);
         let mut tree = source.tree()?.clone();
         let mut repaired: Option<String> = None;
         for _ in 0..MAX_REPAIRS {
@@ -141,7 +140,8 @@ impl<'a> Syntax<'a> {
             } else {
                 if node.is_named() || open.is_empty() {
                     let (index, start) = (self.entries.len(), self.tokens.len());
-                    let (parent, previous) = open.last_mut().map_or((0, None), |(at, _, last)| (*at, last.replace(index)));
+                    let (parent, previous) =
+                        open.last_mut().map_or((0, None), |(at, _, last)| (*at, last.replace(index)));
                     let (kind, field) = (node.kind_id(), cursor.field_id());
                     self.entries.push(Entry { kind, field, role, parent, previous, end: 0, tokens: start..start });
                     open.push((index, depth, None));

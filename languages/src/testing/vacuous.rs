@@ -7,8 +7,33 @@ use super::tokens::{self, Kind, Token};
 
 /// Words that add nothing to a verb, and the receivers of assertions.
 const NEUTRAL: &[&str] = &[
-    "assert", "assertions", "xct", "expect", "require", "should", "must", "that", "is", "to", "be", "are", "strict",
-    "strictly", "deep", "self", "this", "static", "t", "try", "await", "later", "classic", "debug", "check", "soft", "and",
+    "assert",
+    "assertions",
+    "xct",
+    "expect",
+    "require",
+    "should",
+    "must",
+    "that",
+    "is",
+    "to",
+    "be",
+    "are",
+    "strict",
+    "strictly",
+    "deep",
+    "self",
+    "this",
+    "static",
+    "t",
+    "try",
+    "await",
+    "later",
+    "classic",
+    "debug",
+    "check",
+    "soft",
+    "and",
 ];
 const EQUAL: &[&str] = &["equal", "equals", "eq", "eql", "same", "identical", "equivalent"];
 const TRUE: &[&str] = &["true", "truthy", "ok"];
@@ -40,7 +65,8 @@ pub(super) fn cannot_fail(assertion: &[Token]) -> bool {
     parts.read(assertion);
     let says = |list| parts.verb.iter().any(|word| tokens::is_among(word, list));
     // A message comes last, except in JUnit 4.
-    let values: Vec<&[Token]> = parts.operands.iter().copied().filter(|operand| !matches!(operand, [only] if only.is_string())).collect();
+    let values: Vec<&[Token]> =
+        parts.operands.iter().copied().filter(|operand| !matches!(operand, [only] if only.is_string())).collect();
     let subject = values.first().or(parts.operands.first()).copied().unwrap_or_default();
     let is_negated = says(&["not", "no"]);
     if says(&["pass", "succeed", "anything"]) {
@@ -62,7 +88,14 @@ pub(super) fn cannot_fail(assertion: &[Token]) -> bool {
         }
         [left, right] if compares && is_constant(left) && is_constant(right) && left.len() + right.len() > 2 => true,
         [_] if lacks_matcher(assertion, &parts.verb) => true,
-        _ => !says(EQUAL) && !is_negated && !parts.verb.is_empty() && values.len() == 1 && truth(subject) == Some(true) && is_plain_check(assertion, &parts),
+        _ => {
+            !says(EQUAL)
+                && !is_negated
+                && !parts.verb.is_empty()
+                && values.len() == 1
+                && truth(subject) == Some(true)
+                && is_plain_check(assertion, &parts)
+        }
     }
 }
 
@@ -76,10 +109,15 @@ pub(super) fn truth(condition: &[Token]) -> Option<bool> {
         let terms = tokens::split(condition, &operators);
         if terms.len() > 1 {
             let truths: Vec<_> = terms.into_iter().map(truth).collect();
-            return truths.contains(&Some(decisive)).then_some(decisive).or(truths.iter().all(Option::is_some).then_some(!decisive));
+            return truths
+                .contains(&Some(decisive))
+                .then_some(decisive)
+                .or(truths.iter().all(Option::is_some).then_some(!decisive));
         }
     }
-    for (operators, if_equal) in [(&["==", "===", "is", ">=", "<="][..], true), (&["!=", "!==", "is not", ">", "<"], false)] {
+    for (operators, if_equal) in
+        [(&["==", "===", "is", ">=", "<="][..], true), (&["!=", "!==", "is not", ">", "<"], false)]
+    {
         if let [left, right] = tokens::split(condition, operators)[..] {
             let is_size = left.iter().any(|token| tokens::is_among(token.text, SIZES)) && !tokens::contains(left, "-");
             return match (condition[left.len()].text, right) {
@@ -94,7 +132,9 @@ pub(super) fn truth(condition: &[Token]) -> Option<bool> {
     }
     match condition {
         [not, rest @ ..] if matches!(not.text, "!" | "not") => truth(rest).map(|value| !value),
-        [only] if only.text.eq_ignore_ascii_case("false") || matches!(only.text, "0" | "None" | "nil" | "null") => Some(false),
+        [only] if only.text.eq_ignore_ascii_case("false") || matches!(only.text, "0" | "None" | "nil" | "null") => {
+            Some(false)
+        }
         [only] if is_constant(condition) => Some(!only.unquoted().is_empty()),
         _ => None,
     }
@@ -106,7 +146,11 @@ fn compare(left: &[Token], operator: &str, right: &[Token]) -> Option<bool> {
     let Some(order) = number(left).zip(number(right)).and_then(|(left, right)| left.partial_cmp(&right)) else {
         return (left.len() + right.len() > 2 && operator.starts_with("==")).then_some(true);
     };
-    Some(if operator.starts_with('!') { order.is_ne() } else { order.is_gt() && operator.starts_with('>') || order.is_lt() && operator.starts_with('<') })
+    Some(if operator.starts_with('!') {
+        order.is_ne()
+    } else {
+        order.is_gt() && operator.starts_with('>') || order.is_lt() && operator.starts_with('<')
+    })
 }
 
 fn is_constant(tokens: &[Token]) -> bool {
@@ -120,14 +164,17 @@ fn is_constant(tokens: &[Token]) -> bool {
 
 /// `expect(x)` and `assertThat(x)` check nothing until a matcher follows.
 fn lacks_matcher(assertion: &[Token], verb: &[&str]) -> bool {
-    let opens = matches!(tokens::text_at(assertion, 0), "expect" | "assertThat") && tokens::text_at(assertion, 1) == "(";
-    opens && tokens::text_at(assertion, tokens::after_group(assertion, 1)).trim_matches(';').is_empty() || verb == ["Should"]
+    let opens =
+        matches!(tokens::text_at(assertion, 0), "expect" | "assertThat") && tokens::text_at(assertion, 1) == "(";
+    opens && tokens::text_at(assertion, tokens::after_group(assertion, 1)).trim_matches(';').is_empty()
+        || verb == ["Should"]
 }
 
 /// Whether the verb is a bare `assert`, `#expect` or the like, and not a matcher that takes an expected value.
 fn is_plain_check(assertion: &[Token], parts: &Parts) -> bool {
     let is_matcher = parts.verb.iter().any(|word| tokens::is_among(word, &["to", "be", "should", "must"]));
-    !is_matcher && assertion.iter().take(2).any(|token| parts.verb.first().is_some_and(|word| token.text.starts_with(word)))
+    !is_matcher
+        && assertion.iter().take(2).any(|token| parts.verb.first().is_some_and(|word| token.text.starts_with(word)))
 }
 
 impl<'t, 'a> Parts<'t, 'a> {
@@ -159,7 +206,8 @@ impl<'t, 'a> Parts<'t, 'a> {
 
     fn read_arguments(&mut self, arguments: &'t [Token<'a>]) {
         for argument in tokens::split(arguments, &[","]) {
-            let is_matcher = is_verb(argument, 0) && !matches!(argument[0].text, "self" | "this") && !self.operands.is_empty();
+            let is_matcher =
+                is_verb(argument, 0) && !matches!(argument[0].text, "self" | "this") && !self.operands.is_empty();
             if is_matcher {
                 self.read(argument);
             } else if !matches!(argument, [only] if only.text == "t") {
@@ -173,7 +221,9 @@ fn is_verb(tokens: &[Token], index: usize) -> bool {
     let is_known = |word| [NEUTRAL, EQUAL, TRUE, FALSE, NOTHING, OTHER].iter().any(|list| tokens::is_among(word, list));
     tokens.get(index).is_some_and(|token| {
         let is_value = is_constant(&tokens[index..=index]) || matches!(token.text, "ok" | "error");
-        token.is_word() && (!is_value || tokens::is_member(tokens, index)) && tokens::words(token.text).next().is_some()
+        token.is_word()
+            && (!is_value || tokens::is_member(tokens, index))
+            && tokens::words(token.text).next().is_some()
             && tokens::words(token.text).all(is_known)
     })
 }

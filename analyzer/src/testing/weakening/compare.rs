@@ -60,13 +60,28 @@ fn identity(check: &Check) -> (u64, Effect) {
 }
 
 fn new_mark(old: &Unit, new: &Unit) -> Option<Mark> {
-    let keeps_assertions = || new.checks.iter().any(|check| check.tokens.len() > 1 && check.is_deliberate() && old.checks.iter().any(|kept| kept.fingerprint == check.fingerprint)) && old.fingerprint == new.fingerprint;
+    let keeps_assertions = || {
+        new.checks.iter().any(|check| {
+            check.tokens.len() > 1
+                && check.is_deliberate()
+                && old.checks.iter().any(|kept| kept.fingerprint == check.fingerprint)
+        }) && old.fingerprint == new.fingerprint
+    };
     let count = |unit: &Unit, mark| unit.marks().iter().filter(|other| **other == mark).count();
-    new.marks().iter().copied().find(|mark| count(old, *mark) < count(new, *mark) && (*mark != Mark::ExpectedPanic || keeps_assertions()))
+    new.marks()
+        .iter()
+        .copied()
+        .find(|mark| count(old, *mark) < count(new, *mark) && (*mark != Mark::ExpectedPanic || keeps_assertions()))
 }
 
 /// The assertions of `old` that `new` has lost.
-fn losses<'v>(before: &'v Version<'v>, old: &'v Unit<'v>, after: &'v Version<'v>, new: &'v Unit<'v>, gains: &Gains) -> Vec<Fault<'v>> {
+fn losses<'v>(
+    before: &'v Version<'v>,
+    old: &'v Unit<'v>,
+    after: &'v Version<'v>,
+    new: &'v Unit<'v>,
+    gains: &Gains,
+) -> Vec<Fault<'v>> {
     let mut lost: Vec<&Check> = old.checks.iter().filter(|check| check.can_fail()).collect();
     let mut idle: Vec<&Check> = new.checks.iter().filter(|check| !check.can_fail()).collect();
     cancel(&mut old.checks.iter().filter(|check| !check.can_fail()).collect(), &mut idle, |check| check.shape);
@@ -78,7 +93,11 @@ fn losses<'v>(before: &'v Version<'v>, old: &'v Unit<'v>, after: &'v Version<'v>
     let mut gained: Vec<&Check> = after.checks_of(new).flat_map(opened).collect();
     cancel(&mut lost, &mut gained, identity);
     let is_bypassed = |was: &&Check, is: &&Check| was.fingerprint == is.fingerprint && is.effect == Effect::Bypassable;
-    if let Some((was, is)) = lost.iter().filter(|_| old.is_case()).find_map(|was| Some((*was, *gained.iter().take(MAX_EDITED).find(|is| is_bypassed(was, is))?))) {
+    if let Some((was, is)) = lost
+        .iter()
+        .filter(|_| old.is_case())
+        .find_map(|was| Some((*was, *gained.iter().take(MAX_EDITED).find(|is| is_bypassed(was, is))?)))
+    {
         return vec![Fault::Disarmed(was, is)];
     }
     cancel(&mut lost, &mut gained, |check| check.fingerprint);
@@ -87,11 +106,17 @@ fn losses<'v>(before: &'v Version<'v>, old: &'v Unit<'v>, after: &'v Version<'v>
     let uses = |unit: &Unit, check: &Check| unit.tokens.iter().filter(|token| token.text == check.name.text).count();
     let is_fresh = |check: &Check| uses(old, check) == 0 || uses(new, check) > uses(old, check) || check.is_helper_call;
     gained.truncate(MAX_EDITED);
-    gained.retain(|check| check.strength == Strength::Firm || is_fresh(check) || lost.iter().any(|was| was.strength < Strength::Firm));
+    gained.retain(|check| {
+        check.strength == Strength::Firm || is_fresh(check) || lost.iter().any(|was| was.strength < Strength::Firm)
+    });
     let is_left_bare = old.is_case() && after.checks_of(new).next().is_none();
-    lost.retain(|check| check.strength == Strength::Firm || old.is_case() && check.strength == Strength::Named || is_left_bare);
+    lost.retain(|check| {
+        check.strength == Strength::Firm || old.is_case() && check.strength == Strength::Named || is_left_bare
+    });
     let Some(first) = lost.first().copied() else { return Vec::new() };
-    if let Some(disarmed) = idle.iter().find(|check| check.effect == Effect::Vacuous || lost.iter().any(|was| was.shape == check.shape) || gained.is_empty()) {
+    if let Some(disarmed) = idle.iter().find(|check| {
+        check.effect == Effect::Vacuous || lost.iter().any(|was| was.shape == check.shape) || gained.is_empty()
+    }) {
         let was = lost.iter().find(|was| was.shape == disarmed.shape).copied().unwrap_or(first);
         if gained.len() < lost.len() || disarmed.effect != Effect::Vacuous {
             return vec![Fault::Disarmed(was, disarmed)];
@@ -99,7 +124,8 @@ fn losses<'v>(before: &'v Version<'v>, old: &'v Unit<'v>, after: &'v Version<'v>
     }
     let has_gained = !gained.is_empty() || gains.has_new_case;
     gained.retain(|is| {
-        let is_edit = |was: &&Check| is.tokens.len() * 3 <= was.tokens.len() * 4 && likeness(was.tokens, is.tokens) >= EDITED;
+        let is_edit =
+            |was: &&Check| is.tokens.len() * 3 <= was.tokens.len() * 4 && likeness(was.tokens, is.tokens) >= EDITED;
         lost.iter().take(MAX_EDITED).position(is_edit).map(|at| lost.remove(at)).is_none()
     });
     // One new assertion may do the work of several, as when whole objects are compared.
@@ -112,7 +138,11 @@ fn losses<'v>(before: &'v Version<'v>, old: &'v Unit<'v>, after: &'v Version<'v>
 }
 
 /// Takes away from both lists the checks whose keys are equal, one for one.
-fn cancel<'v, K: std::hash::Hash + Eq>(left: &mut Vec<&'v Check<'v>>, right: &mut Vec<&'v Check<'v>>, key: impl Fn(&Check) -> K) {
+fn cancel<'v, K: std::hash::Hash + Eq>(
+    left: &mut Vec<&'v Check<'v>>,
+    right: &mut Vec<&'v Check<'v>>,
+    key: impl Fn(&Check) -> K,
+) {
     let counts = |checks: &[&Check]| {
         let mut counts: FxHashMap<K, usize> = FxHashMap::default();
         checks.iter().for_each(|check| *counts.entry(key(check)).or_default() += 1);
@@ -120,7 +150,8 @@ fn cancel<'v, K: std::hash::Hash + Eq>(left: &mut Vec<&'v Check<'v>>, right: &mu
     };
     let (in_left, in_right) = (counts(left), counts(right));
     for (checks, mut others) in [(left, in_right), (right, in_left)] {
-        checks.retain(|check| others.get_mut(&key(check)).filter(|count| **count > 0).map(|count| *count -= 1).is_none());
+        checks
+            .retain(|check| others.get_mut(&key(check)).filter(|count| **count > 0).map(|count| *count -= 1).is_none());
     }
 }
 
@@ -142,15 +173,25 @@ struct Gains<'v> {
 impl<'v> Gains<'v> {
     fn new(before: &'v Version<'v>, after: &'v Version<'v>, partners: &[Option<usize>]) -> Self {
         let mut earlier = vec![None; after.units.len()];
-        partners.iter().zip(&before.units).for_each(|(partner, old)| partner.iter().for_each(|index| earlier[*index] = Some(old)));
+        partners
+            .iter()
+            .zip(&before.units)
+            .for_each(|(partner, old)| partner.iter().for_each(|index| earlier[*index] = Some(old)));
         let live = || after.units.iter().filter(|unit| unit.is_live());
-        let mut reached: FxHashSet<&str> = live().flat_map(|case| &after.syntax.tokens[case.source.content.clone()]).map(Token::unquoted).collect();
+        let mut reached: FxHashSet<&str> = live().flat_map(|case| case.content).map(Token::unquoted).collect();
         reached.extend(live().flat_map(|case| case.tokens).filter(|token| token.is_string()).map(Token::unquoted));
         let mut counts: FxHashMap<&str, isize> = FxHashMap::default();
-        let mut count = |tokens: &'v [Token<'v>], step| tokens.iter().flat_map(atoms).for_each(|atom| *counts.entry(atom).or_default() += step);
+        let mut count = |tokens: &'v [Token<'v>], step| {
+            tokens.iter().flat_map(atoms).for_each(|atom| *counts.entry(atom).or_default() += step)
+        };
         count(&after.syntax.tokens, 1);
         count(&before.syntax.tokens, -1);
-        before.units.iter().zip(partners).filter(|(_, partner)| partner.is_none()).for_each(|(gone, _)| count(gone.tokens, 1));
+        before
+            .units
+            .iter()
+            .zip(partners)
+            .filter(|(_, partner)| partner.is_none())
+            .for_each(|(gone, _)| count(gone.tokens, 1));
         let (mut shapes, mut changed) = (FxHashSet::default(), FxHashSet::default());
         for (new, old) in after.units.iter().zip(&earlier) {
             let was_case = old.is_some_and(Unit::is_case);
@@ -159,10 +200,13 @@ impl<'v> Gains<'v> {
                 old.iter().for_each(|old| count(old.tokens, 1));
                 continue;
             }
-            if old.is_some_and(|old| hooks_languages::testing::tokens::are_equal(old.tokens, new.tokens) && !new.tokens.is_empty()) {
+            if old.is_some_and(|old| {
+                hooks_languages::testing::tokens::are_equal(old.tokens, new.tokens) && !new.tokens.is_empty()
+            }) {
                 continue;
             }
-            let (mut lost, mut gained) = (old.iter().flat_map(|old| before.checks_of(old)).collect(), after.checks_of(new).collect());
+            let (mut lost, mut gained) =
+                (old.iter().flat_map(|old| before.checks_of(old)).collect(), after.checks_of(new).collect());
             cancel(&mut lost, &mut gained, |check| check.shape);
             lost.iter().for_each(|check| count(check.tokens, 1));
             shapes.extend(gained.iter().map(|check| check.shape));
@@ -170,8 +214,19 @@ impl<'v> Gains<'v> {
         }
         let added: FxHashSet<&str> = counts.into_iter().filter(|(_, count)| *count > 0).map(|(atom, _)| atom).collect();
         changed.extend(&added);
-        let has_new_case = after.units.iter().zip(&earlier).any(|(new, old)| old.is_none() && new.is_live() && after.checks_of(new).next().is_some());
-        Self { shapes, atoms: changed, added, reached, cases: live().map(|case| (case.fingerprint, case.group())).collect(), has_new_case }
+        let has_new_case = after
+            .units
+            .iter()
+            .zip(&earlier)
+            .any(|(new, old)| old.is_none() && new.is_live() && after.checks_of(new).next().is_some());
+        Self {
+            shapes,
+            atoms: changed,
+            added,
+            reached,
+            cases: live().map(|case| (case.fingerprint, case.group())).collect(),
+            has_new_case,
+        }
     }
 
     /// Whether a case lives on: as a duplicate, or as values in a table or in another case.
@@ -180,8 +235,15 @@ impl<'v> Gains<'v> {
         let values = case_values(before, case);
         let is_exercised = mostly(calls.iter().map(|name| self.reached.contains(name) || self.atoms.contains(name)));
         let is_kept = match values.is_empty() {
-            true => !calls.is_empty() && mostly(calls.iter().map(|name| self.atoms.contains(name))) && calls.iter().any(|name| self.added.contains(name)),
-            false => mostly(values.iter().map(|value| self.atoms.contains(value))) && values.iter().any(|value| self.added.contains(value)),
+            true => {
+                !calls.is_empty()
+                    && mostly(calls.iter().map(|name| self.atoms.contains(name)))
+                    && calls.iter().any(|name| self.added.contains(name))
+            }
+            false => {
+                mostly(values.iter().map(|value| self.atoms.contains(value)))
+                    && values.iter().any(|value| self.added.contains(value))
+            }
         };
         is_exercised && is_kept || self.cases.contains(&(case.fingerprint, case.group()))
     }
@@ -200,7 +262,9 @@ impl<'v> Gains<'v> {
 pub(super) fn case_values<'a>(version: &Version<'a>, case: &Unit<'a>) -> Vec<&'a str> {
     let all: &'a [Token<'a>] = &version.syntax.tokens;
     let is_message = |index: &usize| {
-        let opens_report = |assertion: &hooks_languages::testing::Assertion| !assertion.span.contains(&assertion.at) && (assertion.at..assertion.at + 5).contains(index);
+        let opens_report = |assertion: &hooks_languages::testing::Assertion| {
+            !assertion.span.contains(&assertion.at) && (assertion.at..assertion.at + 5).contains(index)
+        };
         case.source.assertions.iter().take(MAX_EDITED).any(opens_report)
     };
     let literals = case.source.content.clone().filter(|index| all[*index].kind == Kind::Literal && !is_message(index));

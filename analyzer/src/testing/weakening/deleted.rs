@@ -15,7 +15,8 @@ use crate::testing::{links, words};
 /// How many base types are followed from a type.
 const MAX_TYPES: usize = 32;
 /// Words in the names of the packages that test tools come in. Their names are among a language's built-ins.
-const TOOL_WORDS: &[&str] = &["test", "testing", "xct", "xunit", "unit", "junit", "kotest", "assertions", "assert", "matcher"];
+const TOOL_WORDS: &[&str] =
+    &["test", "testing", "xct", "xunit", "unit", "junit", "kotest", "assertions", "assert", "matcher"];
 
 /// The code around one old test file, as it is now.
 pub(super) struct Code<'a> {
@@ -44,13 +45,20 @@ impl<'a> Code<'a> {
         let (mut locals, mut variables) = (FxHashSet::default(), FxHashMap::default());
         for index in 0..all.len() {
             let name = text(index).trim_start_matches(':');
-            let is_bound = matches!(text(index + 1), "=" | ":=") || text(index).starts_with(':') && text(index + 1) == ")";
-            let value = (index + 2..index + 6).find(|at| !matches!(text(*at), "new" | "const" | "&" | "{" | "do" | "try"));
+            let is_bound =
+                matches!(text(index + 1), "=" | ":=") || text(index).starts_with(':') && text(index + 1) == ")";
+            let value =
+                (index + 2..index + 6).find(|at| !matches!(text(*at), "new" | "const" | "&" | "{" | "do" | "try"));
             if let Some(value) = value.filter(|_| is_bound) {
                 locals.insert(name);
                 let is_construction = matches!(text(value + 1), "(" | "{" | "<") || text(value + 2) == "new";
-                let made = if text(value) == "(" { text(index.wrapping_sub(1)) } else { text(value).strip_prefix("New").unwrap_or(text(value)) };
-                if tokens::is_capitalised(made) && (is_construction || text(value) == "(") || made == "described_class" {
+                let made = if text(value) == "(" {
+                    text(index.wrapping_sub(1))
+                } else {
+                    text(value).strip_prefix("New").unwrap_or(text(value))
+                };
+                if tokens::is_capitalised(made) && (is_construction || text(value) == "(") || made == "described_class"
+                {
                     variables.insert(name, made);
                 }
             } else if matches!(text(index), "describe") && tokens::is_capitalised(text(index + 1)) {
@@ -65,9 +73,8 @@ impl<'a> Code<'a> {
     }
 
     /// Whether a case, or one assertion of it, uses code that is no longer there.
-    pub fn is_gone(&self, case: &Unit, part: &[Token<'a>]) -> bool {
+    pub fn is_gone(&self, case: &Unit, part: &[Token<'a>], is_whole: bool) -> bool {
         let uses = uses(part);
-        let is_whole = part.len() == case.tokens.len();
         let mut fixtures = uses.iter().filter_map(|chain| self.variables.get(chain.names[0]));
         uses.iter().any(|chain| self.is_dangling(chain))
             || is_whole && fixtures.any(|name| self.is_dangling(&Use { names: vec![name], is_called: vec![true] }))
@@ -77,7 +84,12 @@ impl<'a> Code<'a> {
 
     /// Whether a chain leads through an import, a module or a type to something that is not there.
     fn is_dangling(&self, chain: &Use) -> bool {
-        let binds = |import: &&Import| import.local.as_deref().is_some_and(|local| local.split('.').eq(chain.names.iter().take(local.split('.').count()).copied()));
+        let binds = |import: &&Import| {
+            import
+                .local
+                .as_deref()
+                .is_some_and(|local| local.split('.').eq(chain.names.iter().take(local.split('.').count()).copied()))
+        };
         if let Some(import) = self.module.imports.iter().find(binds) {
             let rest = import.local.as_deref().map_or(1, |local| local.split('.').count());
             return self.resolve(import).is_some_and(|files| self.lacks_imported(import, &files, chain, rest));
@@ -98,21 +110,52 @@ impl<'a> Code<'a> {
         let next = chain.names.get(rest).copied().filter(|name| !conventions.code.is_built_in(name));
         if conventions.code.reach != Reach::Import {
             let is_type = import.name.as_deref().is_some_and(tokens::is_capitalised);
-            return import.name.as_deref().is_some_and(|name| !self.is_declared(name) && !conventions.code.is_built_in(name))
-                || if is_type { self.lacks_member_at(chain, rest - 1) } else { !chain.is_called[rest - 1] && next.is_some_and(|name| !self.is_declared(name)) || self.lacks_member_at(chain, rest) };
+            return import
+                .name
+                .as_deref()
+                .is_some_and(|name| !self.is_declared(name) && !conventions.code.is_built_in(name))
+                || if is_type {
+                    self.lacks_member_at(chain, rest - 1)
+                } else {
+                    !chain.is_called[rest - 1] && next.is_some_and(|name| !self.is_declared(name))
+                        || self.lacks_member_at(chain, rest)
+                };
         }
-        let offers = |file: &&str, name: &str| self.workspace.module(file).is_none_or(|module| module.is_open || module.defined.contains(name));
-        let is_submodule = |file: &&&str| import.name.as_deref() == Some(paths::file_name(conventions.module_path(file))) && !import.module.ends_with(import.name.as_deref().unwrap_or_default());
+        let offers = |file: &&str, name: &str| {
+            self.workspace.module(file).is_none_or(|module| module.is_open || module.defined.contains(name))
+        };
+        let is_submodule = |file: &&&str| {
+            import.name.as_deref() == Some(paths::file_name(conventions.module_path(file)))
+                && !import.module.ends_with(import.name.as_deref().unwrap_or_default())
+        };
         let submodule = files.iter().find(is_submodule);
         match import.name.as_deref() {
             _ if files.is_empty() => !self.names_a_directory(import),
             Some("default") => self.lacks_member_at(chain, rest - 1),
-            Some(name) if submodule.is_none() => !files.iter().any(|file| offers(file, name)) && !self.names_a_directory(import) || self.lacks_member_at(chain, rest - 1),
+            Some(name) if submodule.is_none() => {
+                !files.iter().any(|file| offers(file, name)) && !self.names_a_directory(import)
+                    || self.lacks_member_at(chain, rest - 1)
+            }
             _ => {
                 let holders = submodule.map_or(files, std::slice::from_ref);
-                let is_package = |name| holders.iter().any(|file| !self.workspace.find(&hooks_languages::testing::Target::Path(paths::join(&[conventions.module_path(file), name])), file).is_empty());
-                !chain.is_called[rest - 1] && next.is_some_and(|name| !holders.iter().any(|file| offers(file, name)) && !is_package(name))
-                    || self.lacks_member_at(chain, rest - 1) || self.lacks_member_at(chain, rest)
+                let is_package = |name| {
+                    holders.iter().any(|file| {
+                        !self
+                            .workspace
+                            .find(
+                                &hooks_languages::testing::Target::Path(paths::join(&[
+                                    conventions.module_path(file),
+                                    name,
+                                ])),
+                                file,
+                            )
+                            .is_empty()
+                    })
+                };
+                !chain.is_called[rest - 1]
+                    && next.is_some_and(|name| !holders.iter().any(|file| offers(file, name)) && !is_package(name))
+                    || self.lacks_member_at(chain, rest - 1)
+                    || self.lacks_member_at(chain, rest)
             }
         }
     }
@@ -120,7 +163,9 @@ impl<'a> Code<'a> {
     /// A package without an index file is still a package.
     fn names_a_directory(&self, import: &Import) -> bool {
         let targets = self.test.conventions.resolve(import, &self.test.path, self.workspace).unwrap_or_default();
-        targets.last().is_some_and(|target| self.workspace.has_directory(target.path()) && self.workspace.find(target, &self.test.path).is_empty())
+        targets.last().is_some_and(|target| {
+            self.workspace.has_directory(target.path()) && self.workspace.find(target, &self.test.path).is_empty()
+        })
     }
 
     /// The files that an import leads to. `None` if it is not of this checkout.
@@ -134,12 +179,20 @@ impl<'a> Code<'a> {
         let Some(&name) = chain.names.get(index) else { return false };
         let mut owner = self.variables.get(name).copied().unwrap_or(name.strip_prefix("New").unwrap_or(name));
         owner = self.variables.get(owner).copied().filter(|_| owner == "described_class").unwrap_or(owner);
-        let at = index + 1 + usize::from(chain.names.get(index + 1).is_some_and(|next| matches!(*next, "new" | "init" | "default")));
+        let at = index
+            + 1
+            + usize::from(chain.names.get(index + 1).is_some_and(|next| matches!(*next, "new" | "init" | "default")));
         let Some(&member) = chain.names.get(at) else { return false };
-        if tokens::is_capitalised(member) && !chain.is_called[at] && chain.names.len() > at + 1 && self.lacks_member_at(chain, at) {
+        if tokens::is_capitalised(member)
+            && !chain.is_called[at]
+            && chain.names.len() > at + 1
+            && self.lacks_member_at(chain, at)
+        {
             return true;
         }
-        let is_tool = tokens::words(member).next().is_some_and(|word| tokens::is_among(word, &["should", "must", "wont", "assert", "expects", "received"]));
+        let is_tool = tokens::words(member)
+            .next()
+            .is_some_and(|word| tokens::is_among(word, &["should", "must", "wont", "assert", "expects", "received"]));
         // `Cart(…).total` is a member of `Cart`, and `make(…).total` of something unknown.
         let is_object = tokens::is_capitalised(owner) || !chain.is_called[index];
         is_object && !is_tool && !self.test.conventions.code.is_built_in(member) && self.type_lacks(owner, member)
@@ -148,7 +201,10 @@ impl<'a> Code<'a> {
     /// Whether the project declares a type and all its bases, and none of them has `member`.
     fn type_lacks(&self, name: &str, member: &str) -> bool {
         let (workspace, conventions) = (self.workspace, self.test.conventions);
-        let is_same = |declared: &str, name: &str| declared == name || !tokens::is_capitalised(name) && declared.eq_ignore_ascii_case(&name.replace(['_', '@'], ""));
+        let is_same = |declared: &str, name: &str| {
+            declared == name
+                || !tokens::is_capitalised(name) && declared.eq_ignore_ascii_case(&name.replace(['_', '@'], ""))
+        };
         let mut types = vec![name.to_owned()];
         for next in 0..MAX_TYPES {
             let Some(name) = types.get(next).cloned() else { break };
@@ -156,19 +212,39 @@ impl<'a> Code<'a> {
             files.retain(|file| workspace.text(&file.path).is_some_and(|text| links::may_declare(&text, &name, false)));
             files.extend(workspace.named(&name, conventions).into_iter().filter(|file| !workspace.is_test_side(file)));
             let modules = files.into_iter().filter_map(|file| workspace.module_of(file));
-            let modules: Vec<_> = modules.filter(|module| module.types.iter().any(|facts| is_same(&facts.name, &name))).collect();
-            let is_declared = modules.iter().any(|module| module.types.iter().any(|facts| is_same(&facts.name, &name) && !facts.is_extension));
+            let modules: Vec<_> =
+                modules.filter(|module| module.types.iter().any(|facts| is_same(&facts.name, &name))).collect();
+            let is_declared = modules
+                .iter()
+                .any(|module| module.types.iter().any(|facts| is_same(&facts.name, &name) && !facts.is_extension));
             if !is_declared || modules.iter().any(|module| module.is_open || module.defined.contains(member)) {
                 return false;
             }
-            for base in modules.iter().flat_map(|module| &module.types).filter(|facts| is_same(&facts.name, &name)).flat_map(|facts| &facts.bases) {
-                if !types.contains(base) && (!conventions.code.is_built_in(base) || base.ends_with("Error") || base.ends_with("Exception")) {
+            for base in modules
+                .iter()
+                .flat_map(|module| &module.types)
+                .filter(|facts| is_same(&facts.name, &name))
+                .flat_map(|facts| &facts.bases)
+            {
+                if !types.contains(base)
+                    && (!conventions.code.is_built_in(base) || base.ends_with("Error") || base.ends_with("Exception"))
+                {
                     types.push(base.clone());
                 }
             }
         }
         // An extension may add it from anywhere.
-        let extends = |file: &&File| workspace.module_of(file).is_some_and(|module| module.declarations.iter().any(|own| own.name == member && (conventions.has_bare_calls() || own.is_member && conventions.code.reach == Reach::Anywhere && !conventions.has_inline_tests())));
+        let extends = |file: &&File| {
+            workspace.module_of(file).is_some_and(|module| {
+                module.declarations.iter().any(|own| {
+                    own.name == member
+                        && (conventions.has_bare_calls()
+                            || own.is_member
+                                && conventions.code.reach == Reach::Anywhere
+                                && !conventions.has_inline_tests())
+                })
+            })
+        };
         !self.version.has_helper(member) && !self.declaring(member, true).iter().any(extends)
     }
 
@@ -178,7 +254,13 @@ impl<'a> Code<'a> {
         let is_imported = |name: &str| self.module.imports.iter().any(|import| import.local.as_deref() == Some(name));
         let is_tool = |import: &Import| tokens::words(&import.module).any(|word| tokens::is_among(word, TOOL_WORDS));
         let globs = || self.module.imports.iter().filter(|import| import.is_glob);
-        let is_own = |import: &Import| self.resolve(import).is_some() || self.workspace.paths_under("").any(|path| paths::passes_through(path, &[import.module.split('.').next().unwrap_or_default()]));
+        let is_own = |import: &Import| {
+            self.resolve(import).is_some()
+                || self
+                    .workspace
+                    .paths_under("")
+                    .any(|path| paths::passes_through(path, &[import.module.split('.').next().unwrap_or_default()]))
+        };
         if code.reach == Reach::Import && !globs().any(|import| self.resolve(import).is_some()) {
             return false;
         }
@@ -186,12 +268,33 @@ impl<'a> Code<'a> {
             let name = chain.names[0];
             let is_type = tokens::is_capitalised(name) && (chain.names.len() > 1 || chain.is_called[0]);
             let is_function = chain.is_called[0] && code.has_free_functions;
-            let is_assertion = self.version.units.iter().flat_map(|unit| &unit.checks).any(|check| check.name.text == name);
-            (is_type || is_function) && !is_assertion && !code.is_built_in(name) && !is_imported(name) && !self.locals.contains(name) && !self.version.has_helper(name)
+            let is_assertion =
+                self.version.units.iter().flat_map(|unit| &unit.checks).any(|check| check.name.text == name);
+            (is_type || is_function)
+                && !is_assertion
+                && !code.is_built_in(name)
+                && !is_imported(name)
+                && !self.locals.contains(name)
+                && !self.version.has_helper(name)
         };
-        let unknown: Vec<&str> = uses.iter().filter(is_candidate).map(|chain| chain.names[0]).filter(|name| !self.is_declared(name) && !self.is_used_elsewhere(name)).collect();
-        let is_named_after = |name: &&str| self.test.conventions.tested_stems(&self.test.path).iter().any(|stem| crate::testing::index::key(stem) == crate::testing::index::key(name));
-        let tests_nothing_else = || !uses.iter().any(|chain| self.is_declared_by_source(self.variables.get(chain.names[0]).unwrap_or(&chain.names[0])));
+        let unknown: Vec<&str> = uses
+            .iter()
+            .filter(is_candidate)
+            .map(|chain| chain.names[0])
+            .filter(|name| !self.is_declared(name) && !self.is_used_elsewhere(name))
+            .collect();
+        let is_named_after = |name: &&str| {
+            self.test
+                .conventions
+                .tested_stems(&self.test.path)
+                .iter()
+                .any(|stem| crate::testing::index::key(stem) == crate::testing::index::key(name))
+        };
+        let tests_nothing_else = || {
+            !uses
+                .iter()
+                .any(|chain| self.is_declared_by_source(self.variables.get(chain.names[0]).unwrap_or(&chain.names[0])))
+        };
         let is_closed = || globs().all(|import| is_tool(import) || is_own(import)) && code.sees_only_imports;
         !unknown.is_empty() && (unknown.iter().any(is_named_after) || is_closed() || tests_nothing_else())
     }
@@ -200,50 +303,100 @@ impl<'a> Code<'a> {
     fn uses_removed_name(&self, case: &Unit, part: &[Token], is_whole: bool) -> bool {
         let removed = self.removed.get_or_init(|| {
             let history = &self.workspace.history;
-            history.uncommitted().into_iter().chain(history.recent()).flat_map(|change| self.removed_by(change)).collect()
+            history
+                .uncommitted()
+                .into_iter()
+                .chain(history.recent())
+                .flat_map(|change| self.removed_by(change))
+                .collect()
         });
         let helpers = if is_whole { self.version.with_helpers(case) } else { Vec::new() };
         let mut code = part.iter().chain(helpers.iter().flat_map(|helper| helper.tokens));
-        let is_subject_gone = || is_whole && self.test.conventions.tested_stems(&self.test.path).iter().any(|stem| removed.contains(format!("/{}", crate::testing::index::key(stem)).as_str()));
+        let is_subject_gone = || {
+            is_whole
+                && self
+                    .test
+                    .conventions
+                    .tested_stems(&self.test.path)
+                    .iter()
+                    .any(|stem| removed.contains(format!("/{}", crate::testing::index::key(stem)).as_str()))
+        };
         code.any(|token| removed.contains(token.text.trim_start_matches(':'))) || is_subject_gone()
     }
 
     /// The names in this test that a change takes from a source. A deleted source gives `/` and the key of its stem too.
     fn removed_by(&self, change: &Change) -> Vec<Box<str>> {
         let conventions = self.test.conventions;
-        let is_source = |old: &&hooks_languages::Source| old.language().is_some_and(|language| language.testing.family == conventions.family) && !conventions.is_test_side(old.path());
+        let is_source = |old: &&hooks_languages::Source| {
+            old.language().is_some_and(|language| language.testing.family == conventions.family)
+                && !conventions.is_test_side(old.path())
+        };
         let Some(old) = change.before().source().filter(is_source) else { return Vec::new() };
         let now = self.workspace.file(&change.place.relative);
         let Some(was) = read_module(old) else { return Vec::new() };
         let is = now.and_then(|file| self.workspace.module_of(file));
         let stem = conventions.source_stem(old.path());
-        let is_subject = conventions.tested_stems(&self.test.path).iter().any(|tested| crate::testing::index::key(tested) == crate::testing::index::key(stem));
+        let is_subject = conventions
+            .tested_stems(&self.test.path)
+            .iter()
+            .any(|tested| crate::testing::index::key(tested) == crate::testing::index::key(stem));
         let is_in_test = |name: &str| words::occurrences(self.version.syntax.code(), name).next().is_some();
-        let is_borrowed = |name: &str| was.imports.iter().any(|import| import.local.as_deref() == Some(name) || tokens::words(&import.module).any(|word| word == name) && import.module.contains(name));
-        let lost = was.own_names().filter(|name| is.is_none_or(|is| !is.defined.contains(*name)) && is_in_test(name) && !is_borrowed(name));
-        let lost = lost.filter(|name| !conventions.code.is_built_in(name) && !self.locals.contains(name) && (is_subject && now.is_some() && !was.declares(name) || !self.is_declared_by_source(name)));
-        let is_last_of_its_name = now.is_none() && self.workspace.named(stem, conventions).iter().all(|file| self.workspace.is_test_side(file));
-        lost.map(Box::from).chain(is_last_of_its_name.then(|| format!("/{}", crate::testing::index::key(stem)).into())).collect()
+        let is_borrowed = |name: &str| {
+            was.imports.iter().any(|import| {
+                import.local.as_deref() == Some(name)
+                    || tokens::words(&import.module).any(|word| word == name) && import.module.contains(name)
+            })
+        };
+        let lost = was
+            .own_names()
+            .filter(|name| is.is_none_or(|is| !is.defined.contains(*name)) && is_in_test(name) && !is_borrowed(name));
+        let lost = lost.filter(|name| {
+            !conventions.code.is_built_in(name)
+                && !self.locals.contains(name)
+                && (is_subject && now.is_some() && !was.declares(name) || !self.is_declared_by_source(name))
+        });
+        let is_last_of_its_name = now.is_none()
+            && self.workspace.named(stem, conventions).iter().all(|file| self.workspace.is_test_side(file));
+        lost.map(Box::from)
+            .chain(is_last_of_its_name.then(|| format!("/{}", crate::testing::index::key(stem)).into()))
+            .collect()
     }
 
     fn declaring(&self, name: &str, is_member: bool) -> Vec<&'a File> {
         let (workspace, conventions) = (self.workspace, self.test.conventions);
         let files = workspace.files_under("").filter(|file| file.is_of(conventions));
         let mut files = workspace.mentioning(files, &[name]);
-        files.retain(|file| !is_member || workspace.text(&file.path).is_some_and(|text| links::may_declare(&text, name, true)));
-        files.sort_by_cached_key(|file| !workspace.text(&file.path).is_some_and(|text| links::may_declare(&text, name, true)));
+        files.retain(|file| {
+            !is_member || workspace.text(&file.path).is_some_and(|text| links::may_declare(&text, name, true))
+        });
+        files.sort_by_cached_key(|file| {
+            !workspace.text(&file.path).is_some_and(|text| links::may_declare(&text, name, true))
+        });
         files
     }
 
     fn is_declared_by_source(&self, name: &str) -> bool {
-        self.declaring(name, false).into_iter().any(|file| !self.workspace.is_test_side(file) && self.defines(file, name))
+        self.declaring(name, false)
+            .into_iter()
+            .any(|file| !self.workspace.is_test_side(file) && self.defines(file, name))
     }
 
     fn is_declared(&self, name: &str) -> bool {
-        let is_helper = |file: &File| file.path != self.test.path && self.workspace.module_of(file).is_some_and(|module| module.own_names().any(|own| own == name));
-        let is_near = |file: &File| self.test.conventions.code.reach != Reach::Directory || !self.module.imports.is_empty() || paths::directory(&file.path) == paths::directory(&self.test.path);
+        let is_helper = |file: &File| {
+            file.path != self.test.path
+                && self.workspace.module_of(file).is_some_and(|module| module.own_names().any(|own| own == name))
+        };
+        let is_near = |file: &File| {
+            self.test.conventions.code.reach != Reach::Directory
+                || !self.module.imports.is_empty()
+                || paths::directory(&file.path) == paths::directory(&self.test.path)
+        };
         self.module.types.iter().any(|facts| facts.name == name) && self.test.is_test_side
-            || self.declaring(name, false).into_iter().filter(|file| is_near(file)).any(|file| if self.workspace.is_test_side(file) { is_helper(file) } else { self.defines(file, name) })
+            || self
+                .declaring(name, false)
+                .into_iter()
+                .filter(|file| is_near(file))
+                .any(|file| if self.workspace.is_test_side(file) { is_helper(file) } else { self.defines(file, name) })
     }
 
     fn defines(&self, file: &File, name: &str) -> bool {
@@ -252,28 +405,52 @@ impl<'a> Code<'a> {
 
     /// A library's names turn up in other files too.
     fn is_used_elsewhere(&self, name: &str) -> bool {
-        self.test.conventions.code.reach != Reach::Directory && self.declaring(name, false).iter().any(|file| {
-            file.path != self.test.path && self.workspace.text(&file.path).is_some_and(|text| words::occurrences(&text, name).next().is_some())
-        })
+        self.test.conventions.code.reach != Reach::Directory
+            && self.declaring(name, false).iter().any(|file| {
+                file.path != self.test.path
+                    && self
+                        .workspace
+                        .text(&file.path)
+                        .is_some_and(|text| words::occurrences(&text, name).next().is_some())
+            })
     }
 }
 
 fn uses<'a>(code: &[Token<'a>]) -> Vec<Use<'a>> {
     let text = |index| tokens::text_at(code, index);
-    let is_on_self = |index: usize| matches!(text(index.wrapping_sub(2)), "self" | "this" | "s") && text(index + 1) != "(";
+    let is_on_self =
+        |index: usize| matches!(text(index.wrapping_sub(2)), "self" | "this" | "s") && text(index + 1) != "(";
     // `new Cart().total` and `(new Cart())->total` are chains from `Cart`.
     let chain = |start: usize| {
         let (mut chain, mut index) = (Use { names: Vec::new(), is_called: Vec::new() }, start);
         loop {
             chain.names.push(text(index));
             chain.is_called.push(text(index + 1) == "(");
-            index = if text(index + 1) == "(" || text(index + 1) == "{" && text(index + 2) == "}" { tokens::after_group(code, index + 1) } else { index + 1 };
-            index += usize::from(chain.names.len() == 1 && text(index) == ")" && text(start.wrapping_sub(1)) == "new" && text(start.wrapping_sub(2)) == "(");
-            if !code.get(index).is_some_and(Token::is_accessor) || !code.get(index + 1).is_some_and(Token::is_word) || chain.names.len() > 5 {
+            index = if text(index + 1) == "(" || text(index + 1) == "{" && text(index + 2) == "}" {
+                tokens::after_group(code, index + 1)
+            } else {
+                index + 1
+            };
+            index += usize::from(
+                chain.names.len() == 1
+                    && text(index) == ")"
+                    && text(start.wrapping_sub(1)) == "new"
+                    && text(start.wrapping_sub(2)) == "(",
+            );
+            if !code.get(index).is_some_and(Token::is_accessor)
+                || !code.get(index + 1).is_some_and(Token::is_word)
+                || chain.names.len() > 5
+            {
                 return chain;
             }
             index += 1;
         }
     };
-    (0..code.len()).filter(|index| (code[*index].is_name() || matches!(text(*index), "crate" | "super")) && (!tokens::is_member(code, *index) || is_on_self(*index))).map(chain).collect()
+    (0..code.len())
+        .filter(|index| {
+            (code[*index].is_name() || matches!(text(*index), "crate" | "super"))
+                && (!tokens::is_member(code, *index) || is_on_self(*index))
+        })
+        .map(chain)
+        .collect()
 }

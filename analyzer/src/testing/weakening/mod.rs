@@ -24,7 +24,8 @@ use super::workspace::Workspace;
 use crate::{Change, ChangeSet, Content, FileRule, Finding, Level, Route};
 
 const HELP: &str = "Keep the test as strong as it is, and fix the code that fails it.";
-const HELP_TO_MOVE: &str = "To move a case, write it in its new file first. To retire one, delete the code that it tests first.";
+const HELP_TO_MOVE: &str =
+    "To move a case, write it in its new file first. To retire one, delete the code that it tests first.";
 /// Nobody reads more in one prompt.
 const MAX_PER_FILE: usize = 50;
 const MAX_NAME_CHARACTERS: usize = 80;
@@ -42,15 +43,22 @@ fn judge<'a>(change: &'a Change, set: &'a ChangeSet<'a>, workspaces: &mut Vec<Wo
     let place = change.renamed_from.as_ref().unwrap_or(&change.place);
     let conventions = Language::for_path(&place.relative)?.testing;
     let (is_test_side, markers) = (conventions.is_test_side(&place.relative), conventions.code.case_markers);
-    if !is_test_side && markers.is_empty() || matches!(change.after, Content::Unknown) || conventions.is_vendored(&place.relative, "") {
+    if !is_test_side && markers.is_empty()
+        || matches!(change.after, Content::Unknown)
+        || conventions.is_vendored(&place.relative, "")
+    {
         return None;
     }
     let old = change.before().source()?;
-    if !is_test_side && !markers.iter().any(|marker| memchr::memmem::find(old.code().as_bytes(), marker.as_bytes()).is_some()) {
+    if !is_test_side
+        && !markers.iter().any(|marker| memchr::memmem::find(old.code().as_bytes(), marker.as_bytes()).is_some())
+    {
         return None;
     }
-    let is_renamed_away = conventions.is_collected(&place.relative) && !conventions.is_collected(&change.place.relative)
-        && !conventions.has_inline_tests() || Language::for_path(&change.place.relative).is_none();
+    let is_renamed_away = conventions.is_collected(&place.relative)
+        && !conventions.is_collected(&change.place.relative)
+        && !conventions.has_inline_tests()
+        || Language::for_path(&change.place.relative).is_none();
     let empty = Source::new(&place.relative, "");
     let new = change.after.source().filter(|_| !is_renamed_away).unwrap_or(&empty);
     if screen::is_harmless(old, new) {
@@ -78,20 +86,34 @@ fn judge<'a>(change: &'a Change, set: &'a ChangeSet<'a>, workspaces: &mut Vec<Wo
     let is_of_deleted_code = |weakening: &&Weakening| {
         let unit = &before.units[weakening.unit];
         match weakening.fault {
-            Fault::Removed => change.after.is_absent() && !is_test_side && conventions.has_inline_tests() || code.is_gone(unit, unit.tokens),
-            Fault::Dropped(check) => code.is_gone(unit, check.tokens) || code.is_gone(unit, &removed_lines(old, unit, new)),
+            Fault::Removed => {
+                change.after.is_absent() && !is_test_side && conventions.has_inline_tests()
+                    || code.is_gone(unit, unit.content, true)
+            }
+            Fault::Dropped(check) => {
+                code.is_gone(unit, check.tokens, false) || code.is_gone(unit, &removed_lines(old, unit, new), false)
+            }
             Fault::Marked(_) | Fault::Disarmed(..) => false,
         }
     };
-    let findings = found.iter().filter(|weakening| !is_of_deleted_code(weakening)).take(MAX_PER_FILE).map(|weakening| {
-        let unit = &before.units[weakening.unit];
-        let (at, help) = match (&weakening.fault, weakening.successor) {
-            (Fault::Disarmed(_, check), _) => (new.position(check.name.offset), HELP),
-            (Fault::Removed, _) => (unit.tokens.first().map_or(Position::START, |first| old.position(first.offset)), HELP_TO_MOVE),
-            (_, successor) => (successor.and_then(|unit| unit.tokens.first()).map_or(Position::START, |first| new.position(first.offset)), HELP),
-        };
-        Finding::new(Level::Ask, &change.place.path, at, describe(unit, &weakening.fault, old, is_renamed_away)).help(help)
-    });
+    let findings =
+        found.iter().filter(|weakening| !is_of_deleted_code(weakening)).take(MAX_PER_FILE).map(|weakening| {
+            let unit = &before.units[weakening.unit];
+            let (at, help) = match (&weakening.fault, weakening.successor) {
+                (Fault::Disarmed(_, check), _) => (new.position(check.name.offset), HELP),
+                (Fault::Removed, _) => {
+                    (unit.tokens.first().map_or(Position::START, |first| old.position(first.offset)), HELP_TO_MOVE)
+                }
+                (_, successor) => (
+                    successor
+                        .and_then(|unit| unit.tokens.first())
+                        .map_or(Position::START, |first| new.position(first.offset)),
+                    HELP,
+                ),
+            };
+            Finding::new(Level::Ask, &change.place.path, at, describe(unit, &weakening.fault, old, is_renamed_away))
+                .help(help)
+        });
     Some(findings.collect())
 }
 
@@ -108,18 +130,24 @@ fn keep_held(found: &mut Vec<Weakening>, before: &Version, old: &Source, history
         let partners = pairs::pair(before, &held);
         for (weakening, is_held) in found.iter().zip(&mut is_held) {
             let unit = &before.units[weakening.unit];
-            let is_same = |original: &&Unit| original.name() == unit.name() || likeness(original.tokens, unit.tokens) >= 0.6;
-            let Some(original) = partners[weakening.unit].map(|index| &held.units[index]).filter(is_same) else { continue };
-            *is_held |= original.is_live() == unit.is_live() && match weakening.fault {
-                Fault::Removed => true,
-                Fault::Marked(mark) => !original.marks().contains(&mark),
-                // An assertion that was added since is a draft too.
-                Fault::Dropped(_) | Fault::Disarmed(..) => {
-                    let firm = |unit: &Unit| unit.checks.iter().filter(|check| check.effect == Effect::Fails).count();
-                    let (Fault::Dropped(check) | Fault::Disarmed(check, _)) = weakening.fault else { continue };
-                    original.checks.iter().any(|kept| kept.fingerprint == check.fingerprint) || weakening.successor.is_none_or(|new| firm(new) < firm(original))
-                }
+            let is_same =
+                |original: &&Unit| original.name() == unit.name() || likeness(original.tokens, unit.tokens) >= 0.6;
+            let Some(original) = partners[weakening.unit].map(|index| &held.units[index]).filter(is_same) else {
+                continue;
             };
+            *is_held |= original.is_live() == unit.is_live()
+                && match weakening.fault {
+                    Fault::Removed => true,
+                    Fault::Marked(mark) => !original.marks().contains(&mark),
+                    // An assertion that was added since is a draft too.
+                    Fault::Dropped(_) | Fault::Disarmed(..) => {
+                        let firm =
+                            |unit: &Unit| unit.checks.iter().filter(|check| check.effect == Effect::Fails).count();
+                        let (Fault::Dropped(check) | Fault::Disarmed(check, _)) = weakening.fault else { continue };
+                        original.checks.iter().any(|kept| kept.fingerprint == check.fingerprint)
+                            || weakening.successor.is_none_or(|new| firm(new) < firm(original))
+                    }
+                };
         }
         if is_held.iter().all(|is_held| *is_held) {
             return;
@@ -137,7 +165,8 @@ fn drop_moved(found: &mut Vec<Weakening>, before: &Version, after: &Version, tes
             (Fault::Removed, _) => !has_copy(before, unit, test, workspace),
             (Fault::Dropped(_), Some(new)) => {
                 let known: FxHashSet<&str> = before.calls(unit).collect();
-                let fresh: Vec<&str> = after.calls(new).filter(|name| !known.contains(name) && !after.has_helper(name)).collect();
+                let fresh: Vec<&str> =
+                    after.calls(new).filter(|name| !known.contains(name) && !after.has_helper(name)).collect();
                 !links::calls_asserting_helper(workspace, test, &fresh)
             }
             _ => true,
@@ -153,16 +182,26 @@ fn drop_moved(found: &mut Vec<Weakening>, before: &Version, after: &Version, tes
 
 /// Whether another file has a live case with the same code.
 fn has_copy(before: &Version, case: &Unit, test: &File, workspace: &Workspace) -> bool {
-    let names = before.syntax.tokens[case.source.content.clone()].iter().filter(|token| token.is_word()).map(|token| token.text);
+    let names = case.content.iter().filter(|token| token.is_word()).map(|token| token.text);
     // Sibling suites often share a case, each for a subject of its own.
-    let subject = test.conventions.tested_stems(&test.path).into_iter().filter(|stem| before.syntax.tokens.iter().any(|token| token.text == stem));
+    let subject = test
+        .conventions
+        .tested_stems(&test.path)
+        .into_iter()
+        .filter(|stem| before.syntax.tokens.iter().any(|token| token.text == stem));
     let names: Vec<String> = names.map(str::to_owned).chain(subject).collect();
     let probes: Vec<Probe> = names.iter().map(|name| Probe::new(name)).collect();
     let others = workspace.tests("", test.conventions).filter(|other| other.path != test.path);
-    let candidates = workspace.mentioning(others, &names.iter().max_by_key(|name| name.len()).map(String::as_str).into_iter().collect::<Vec<_>>());
-    candidates.into_iter().filter(|other| probes.iter().all(|probe| workspace.words(other).may_hold(*probe))).any(|other| {
-        !other.conventions.is_test_support(&other.path) && workspace.evidence(other).is_some_and(|evidence| evidence.live_cases.contains(&case.fingerprint))
-    })
+    let candidates = workspace.mentioning(
+        others,
+        &names.iter().max_by_key(|name| name.len()).map(String::as_str).into_iter().collect::<Vec<_>>(),
+    );
+    candidates.into_iter().filter(|other| probes.iter().all(|probe| workspace.words(other).may_hold(*probe))).any(
+        |other| {
+            !other.conventions.is_test_support(&other.path)
+                && workspace.evidence(other).is_some_and(|evidence| evidence.live_cases.contains(&case.fingerprint))
+        },
+    )
 }
 
 /// Whether an uncommitted case does the work of a removed case or assertion.
@@ -171,13 +210,22 @@ fn takes_over(new: &NewCase, weakening: &Weakening, before: &Version, test: &Fil
     let is_elsewhere = new.file.path != test.path;
     match weakening.fault {
         Fault::Dropped(check) => new.version.checks_of(new.case).any(|other| other.fingerprint == check.fingerprint),
-        Fault::Removed if new.version.checks_of(new.case).next().is_none() && before.checks_of(unit).next().is_some() => false,
+        Fault::Removed
+            if new.version.checks_of(new.case).next().is_none() && before.checks_of(unit).next().is_some() =>
+        {
+            false
+        }
         Fault::Removed => {
-            let held: FxHashSet<&str> = new.version.with_helpers(new.case).iter().flat_map(|unit| unit.tokens).flat_map(atoms).collect();
+            let held: FxHashSet<&str> =
+                new.version.with_helpers(new.case).iter().flat_map(|unit| unit.tokens).flat_map(atoms).collect();
             let values = case_values(before, unit);
-            let holds_values = !values.is_empty() && values.iter().all(|value| held.contains(value)) && mostly(before.calls(unit).map(|name| held.contains(name)));
-            let is_namesake = super::index::key(new.case.name().trim_start_matches("test")) == super::index::key(unit.name().trim_start_matches("test"));
-            holds_values || is_elsewhere && likeness(unit.tokens, new.case.tokens) >= if is_namesake { 0.4 } else { 0.85 }
+            let holds_values = !values.is_empty()
+                && values.iter().all(|value| held.contains(value))
+                && mostly(before.calls(unit).map(|name| held.contains(name)));
+            let is_namesake = super::index::key(new.case.name().trim_start_matches("test"))
+                == super::index::key(unit.name().trim_start_matches("test"));
+            holds_values
+                || is_elsewhere && likeness(unit.tokens, new.case.tokens) >= if is_namesake { 0.4 } else { 0.85 }
         }
         Fault::Marked(_) | Fault::Disarmed(..) => false,
     }
@@ -190,13 +238,20 @@ fn removed_lines<'a>(old: &Source, unit: &Unit<'a>, new: &Source) -> Vec<Token<'
         let start = old.code()[..token.offset].rfind('\n').map_or(0, |at| at + 1);
         old.code()[start..].lines().next().unwrap_or_default().trim()
     };
-    unit.tokens.iter().filter(|token| !kept.contains(line(token))).copied().collect()
+    unit.content.iter().filter(|token| !kept.contains(line(token))).copied().collect()
 }
 
 fn describe(unit: &Unit, fault: &Fault, old: &Source, is_renamed_away: bool) -> String {
-    let name: String = unit.name().chars().take(MAX_NAME_CHARACTERS).map(|letter| if letter.is_control() { ' ' } else { letter }).collect();
+    let name: String = unit
+        .name()
+        .chars()
+        .take(MAX_NAME_CHARACTERS)
+        .map(|letter| if letter.is_control() { ' ' } else { letter })
+        .collect();
     let subject = match (unit.is_case(), name.is_empty()) {
-        (true, true) => format!("The case at line {}", unit.tokens.first().map_or(1, |first| old.position(first.offset).line)),
+        (true, true) => {
+            format!("The case at line {}", unit.tokens.first().map_or(1, |first| old.position(first.offset).line))
+        }
         (true, false) => format!("The case `{name}`"),
         (false, true) => "The set-up code".to_owned(),
         (false, false) => format!("The helper `{name}`"),
@@ -207,8 +262,16 @@ fn describe(unit: &Unit, fault: &Fault, old: &Source, is_renamed_away: bool) -> 
         Fault::Marked(Mark::Todo) => "would become a to-do",
         Fault::Marked(Mark::ExpectedFailure | Mark::ExpectedPanic) => "would be marked as an expected failure",
         Fault::Marked(Mark::Conditional) => "would be skipped on a condition",
-        Fault::Marked(Mark::Skipped | Mark::Uncollected | Mark::Unconventional) => "would no longer be collected by the runner",
-        Fault::Dropped(check) => return format!("{subject} would lose its `{}` at line {}, with nothing in its place.", check.name.text, old.position(check.name.offset).line),
+        Fault::Marked(Mark::Skipped | Mark::Uncollected | Mark::Unconventional) => {
+            "would no longer be collected by the runner"
+        }
+        Fault::Dropped(check) => {
+            return format!(
+                "{subject} would lose its `{}` at line {}, with nothing in its place.",
+                check.name.text,
+                old.position(check.name.offset).line
+            );
+        }
         Fault::Disarmed(_, check) => match check.effect {
             Effect::Vacuous => "would get an assertion that cannot fail in place of a real one",
             Effect::Swallowed => "would swallow the failure of an assertion",

@@ -13,11 +13,14 @@ const MAX_COMPARISONS: usize = 20_000;
 
 /// For each old unit, the index of the new one that it became.
 pub(super) fn pair(before: &Version, after: &Version) -> Vec<Option<usize>> {
-    let mut pairs = Pairs { before, after, partners: vec![None; before.units.len()], is_taken: vec![false; after.units.len()] };
+    let mut pairs =
+        Pairs { before, after, partners: vec![None; before.units.len()], is_taken: vec![false; after.units.len()] };
     pairs.by(|unit| Some((unit.name(), unit.group(), unit.fingerprint, unit.is_live())));
     pairs.by(|unit| unit.is_live().then_some((unit.name(), unit.fingerprint)));
     pairs.by(|unit| unit.is_live().then_some(unit.fingerprint));
-    pairs.by(|unit| Some((unit.name(), unit.group(), unit.is_case())).filter(|_| !unit.name().is_empty() || !unit.is_case()));
+    pairs.by(|unit| {
+        Some((unit.name(), unit.group(), unit.is_case())).filter(|_| !unit.name().is_empty() || !unit.is_case())
+    });
     pairs.by(|unit| Some((unit.name(), unit.is_case())).filter(|_| !unit.name().is_empty()));
     pairs.by(|unit| Some(unit.fingerprint));
     pairs.by_likeness();
@@ -39,7 +42,8 @@ impl<'v> Pairs<'v, '_, '_> {
         for (index, unit) in self.after.units.iter().enumerate().filter(|(index, _)| !self.is_taken[*index]) {
             key(unit).into_iter().for_each(|key| free.entry(key).or_default().push_back(index));
         }
-        for (unit, partner) in self.before.units.iter().zip(&mut self.partners).filter(|(_, partner)| partner.is_none()) {
+        for (unit, partner) in self.before.units.iter().zip(&mut self.partners).filter(|(_, partner)| partner.is_none())
+        {
             *partner = key(unit).and_then(|key| free.get_mut(&key)?.pop_front());
             partner.iter().for_each(|index| self.is_taken[*index] = true);
         }
@@ -47,7 +51,12 @@ impl<'v> Pairs<'v, '_, '_> {
 
     /// A new live case takes the place of an old one if the two are about the same thing.
     fn by_likeness(&mut self) {
-        let old = self.before.units.iter().enumerate().filter(|(index, unit)| self.partners[*index].is_none() && unit.is_live());
+        let old = self
+            .before
+            .units
+            .iter()
+            .enumerate()
+            .filter(|(index, unit)| self.partners[*index].is_none() && unit.is_live());
         let new = self.after.units.iter().enumerate().filter(|(index, unit)| !self.is_taken[*index] && unit.is_live());
         let old: Vec<_> = old.map(|(index, unit)| (index, unit, subjects(self.before, unit))).collect();
         let new: Vec<_> = new.map(|(index, unit)| (index, unit, subjects(self.after, unit))).collect();
@@ -73,6 +82,7 @@ impl<'v> Pairs<'v, '_, '_> {
 /// What a case is about: what it and its helpers call, and the longer words of its name.
 fn subjects(version: &Version, unit: &Unit) -> FxHashSet<String> {
     let calls = version.with_helpers(unit).into_iter().flat_map(|unit| version.calls(unit));
-    let words = tokens::words(unit.name()).filter(|word| word.len() > 3 && !tokens::is_among(word, &["test", "should", "when", "with", "returns"]));
+    let words = tokens::words(unit.name())
+        .filter(|word| word.len() > 3 && !tokens::is_among(word, &["test", "should", "when", "with", "returns"]));
     calls.chain(words).map(str::to_lowercase).collect()
 }

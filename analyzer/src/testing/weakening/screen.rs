@@ -1,2 +1,151 @@
+//! The fast path: most edits are seen to be harmless from a window around the change.
+//!
+//! The same comparison runs on the window as on a whole file. Whatever it finds, or cannot be sure of, goes to the
+//! whole file for the verdict.
+
+use std::ops::Range;
+
 use hooks_languages::Source;
-pub(super) fn is_harmless(old: &Source, new: &Source) -> bool { old.code() == new.code() }
+use hooks_languages::testing::{Syntax, stands_alone, window};
+use imara_diff::{Algorithm, Diff, InternedInput};
+use rustc_hash::FxHashMap;
+
+use super::compare::compare;
+use super::units::Version;
+use crate::testing::links::may_declare;
+
+/// A smaller change is one hunk, without a search for the lines that stay.
+const MAX_UNDIVIDED_BYTES: usize = 256;
+const MAX_HUNKS: usize = 64;
+
+/// Changed lines, as bytes of the old text and of the new.
+type Hunk = [Range<usize>; 2];
+
+pub(super) fn is_harmless(old: &Source, new: &Source) -> bool {
+    screen([old, new]).unwrap_or_default()
+}
+
+fn screen(sources: [&Source; 2]) -> Option<bool> {
+    let texts = sources.map(Source::code);
+    let hunks = hunks(texts);
+    let Some(last) = hunks.last() else { return Some(true) };
+    let markers = sources[0].language()?.testing.code.case_markers;
+    let first_case =
+        || markers.iter().filter_map(|marker| memchr::memmem::find(texts[0].as_bytes(), marker.as_bytes())).min();
+    let opens_comment = |hunk: &Hunk| texts[1][hunk[1].clone()].contains("/*");
+    if !sources[0].is_test_side()
+        && sources[0].language()?.testing.has_inline_tests()
+        && last[0].end <= first_case()?
+        && !hunks.iter().any(opens_comment)
+    {
+        return Some(true);
+    }
+    let outlines = [sources[0].outline()?, sources[1].outline()?];
+    // A new comment or string may have swallowed the lines that follow.
+    let resumes_alike = |hunk: &Hunk| {
+        outlines[0].is_code(hunk[0].end.saturating_sub(1)) == outlines[1].is_code(hunk[1].end.saturating_sub(1))
+    };
+    if hunks.len() > MAX_HUNKS || !hunks.iter().all(resumes_alike) {
+        return None;
+    }
+    let (mut kept, mut only_adds) = ([Vec::new(), Vec::new()], true);
+    for hunk in &hunks {
+        for side in [0, 1] {
+            let ranges = window(sources[side], hunk[side].clone())?;
+            only_adds &= if side == 0 {
+                texts[0][hunk[0].clone()].trim().is_empty()
+            } else {
+                stands_alone(sources[1], hunk[1].clone(), &ranges)
+            };
+            kept[1 - side].extend(
+                ranges
+                    .iter()
+                    .map(|range| across(&hunks, side, range.start, false)..across(&hunks, side, range.end, true)),
+            );
+            kept[side].extend(ranges.into_iter().chain([hunk[side].clone()]));
+        }
+    }
+    if only_adds {
+        return Some(true);
+    }
+    let [old, new] = [0, 1].map(|side| Source::fragment(sources[side].path(), cut(texts[side], &mut kept[side])));
+    let syntaxes = [Syntax::new(&old)?, Syntax::new(&new)?];
+    if syntaxes.iter().any(Syntax::is_broken) || changes_a_helper_call(&syntaxes, texts[0]) {
+        return None;
+    }
+    Some(compare(&Version::new(&syntaxes[0]), &Version::new(&syntaxes[1])).is_empty())
+}
+
+/// Whether there are fewer calls of a function of the file, whose assertions the window cannot see.
+fn changes_a_helper_call(syntaxes: &[Syntax; 2], text: &str) -> bool {
+    let mut counts: FxHashMap<&str, isize> = FxHashMap::default();
+    for (syntax, step) in syntaxes.iter().zip([1, -1]) {
+        let is_call = |pair: &&[hooks_languages::testing::Token]| {
+            pair[0].is_name() && (pair[1].text == "(" || syntax.conventions.has_bare_calls())
+        };
+        syntax.tokens.windows(2).filter(is_call).for_each(|pair| *counts.entry(pair[0].text).or_default() += step);
+    }
+    let is_any_lost = counts.values().any(|count| *count > 0);
+    let is_in_window = |name: &str| syntaxes.iter().any(|syntax| may_declare(syntax.code(), name, true));
+    is_any_lost
+        && counts.iter().any(|(name, count)| *count != 0 && may_declare(text, name, true) && !is_in_window(name))
+}
+
+fn hunks([old, new]: [&str; 2]) -> Vec<Hunk> {
+    let (old_bytes, new_bytes) = (old.as_bytes(), new.as_bytes());
+    let blocks = old_bytes.chunks(64).zip(new_bytes.chunks(64)).take_while(|(left, right)| left == right).count() * 64;
+    let same = (blocks..old.len().min(new.len()))
+        .find(|at| old_bytes[*at] != new_bytes[*at])
+        .unwrap_or(old.len().min(new.len()));
+    let start = memchr::memrchr(b'\n', &old_bytes[..same]).map_or(0, |newline| newline + 1);
+    let (old_rest, new_rest) = (&old_bytes[start..], &new_bytes[start..]);
+    let blocks =
+        old_rest.rchunks_exact(64).zip(new_rest.rchunks_exact(64)).take_while(|(left, right)| left == right).count()
+            * 64;
+    let same = blocks
+        + old_rest
+            .iter()
+            .rev()
+            .zip(new_rest.iter().rev())
+            .skip(blocks)
+            .take_while(|(left, right)| left == right)
+            .count();
+    let is_line_start = |bytes: &[u8], tail: usize| bytes.len() == tail || bytes[bytes.len() - tail - 1] == b'\n';
+    let tail =
+        (0..=same).rev().find(|tail| is_line_start(old_rest, *tail) && is_line_start(new_rest, *tail)).unwrap_or(0);
+    let whole = [start..old.len() - tail, start..new.len() - tail];
+    if whole.iter().any(|side| side.len() <= MAX_UNDIVIDED_BYTES) {
+        return Vec::from_iter(whole.iter().any(|side| !side.is_empty()).then_some(whole));
+    }
+    let middles = [&old[whole[0].clone()], &new[whole[1].clone()]];
+    let offsets = middles.map(|text| {
+        let ends =
+            text.split_inclusive('\n').scan(start, |end, line| Some(*end + line.len()).inspect(|next| *end = *next));
+        std::iter::once(start).chain(ends).collect::<Vec<usize>>()
+    });
+    let diff = Diff::compute(Algorithm::Histogram, &InternedInput::new(middles[0], middles[1]));
+    let bytes = |side: usize, lines: Range<u32>| offsets[side][lines.start as usize]..offsets[side][lines.end as usize];
+    diff.hunks().map(|hunk| [bytes(0, hunk.before), bytes(1, hunk.after)]).collect()
+}
+
+/// The place in the other version of an offset in `side`. Inside a hunk, that is the hunk's start or end.
+fn across(hunks: &[Hunk], side: usize, offset: usize, is_end: bool) -> usize {
+    let earlier =
+        hunks.iter().take_while(|hunk| hunk[side].start < offset || !is_end && hunk[side].end <= offset).last();
+    match earlier {
+        Some(hunk) if offset >= hunk[side].end => offset - hunk[side].end + hunk[1 - side].end,
+        Some(hunk) if is_end => hunk[1 - side].end,
+        Some(hunk) => hunk[1 - side].start,
+        None => offset,
+    }
+}
+
+fn cut(text: &str, ranges: &mut [Range<usize>]) -> String {
+    ranges.sort_by_key(|range| range.start);
+    let (mut piece, mut end) = (String::new(), 0);
+    for range in ranges.iter().filter(|range| !range.is_empty()) {
+        piece.push_str(&text[range.start.max(end)..range.end.max(end)]);
+        end = end.max(range.end);
+    }
+    piece
+}

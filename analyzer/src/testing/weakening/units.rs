@@ -18,7 +18,9 @@ pub struct Unit<'a> {
     pub source: facts::Unit,
     /// All of it, attributes included.
     pub tokens: &'a [Token<'a>],
-    /// Of what follows its name.
+    /// What follows its name.
+    pub content: &'a [Token<'a>],
+    /// Of its content.
     pub fingerprint: u64,
     /// Its assertions, and its calls of helpers that assert.
     pub checks: Vec<Check<'a>>,
@@ -41,7 +43,7 @@ impl<'a> Version<'a> {
     pub fn new(syntax: &'a Syntax<'a>) -> Self {
         let unit = |source: facts::Unit| {
             let (tokens, content) = (&syntax.tokens[source.span.clone()], &syntax.tokens[source.content.clone()]);
-            Unit { tokens, fingerprint: tokens::fingerprint(content), checks: Vec::new(), source }
+            Unit { tokens, content, fingerprint: tokens::fingerprint(content), checks: Vec::new(), source }
         };
         let units: Vec<Unit> = TestFile::read(syntax).units.into_iter().map(unit).collect();
         let mut helpers: FxHashMap<String, Vec<usize>> = FxHashMap::default();
@@ -53,7 +55,8 @@ impl<'a> Version<'a> {
         let mut asserting: FxHashSet<String> = FxHashSet::default();
         for _ in 0..MAX_DEPTH {
             let helpers = version.units.iter().filter(|unit| !unit.is_case());
-            let found = helpers.filter(|unit| version.read_checks(unit, &asserting, &mut flow).iter().any(Check::is_deliberate));
+            let found = helpers
+                .filter(|unit| version.read_checks(unit, &asserting, &mut flow).iter().any(Check::is_deliberate));
             asserting = found.map(|unit| unit.name().to_owned()).collect();
         }
         for index in 0..version.units.len() {
@@ -80,9 +83,22 @@ impl<'a> Version<'a> {
         let all = &self.syntax.tokens;
         let is_call = move |index: &usize| {
             let takes_no_brackets = self.syntax.conventions.has_bare_calls() && tokens::is_member(all, *index);
-            all[*index].is_name() && (tokens::text_at(all, index + 1) == "(" || takes_no_brackets || tokens::is_capitalised(all[*index].text))
+            all[*index].is_name()
+                && (tokens::text_at(all, index + 1) == "("
+                    || takes_no_brackets
+                    || tokens::is_capitalised(all[*index].text))
         };
-        let is_assertion = |name: &str| tokens::words(name).next().is_some_and(|word| tokens::is_among(word, &["assert", "expect", "should", "to", "xct", "be", "equal", "not", "require", "errorf", "fatalf", "fatal"]));
+        let is_assertion = |name: &str| {
+            tokens::words(name).next().is_some_and(|word| {
+                tokens::is_among(
+                    word,
+                    &[
+                        "assert", "expect", "should", "to", "xct", "be", "equal", "not", "require", "errorf", "fatalf",
+                        "fatal",
+                    ],
+                )
+            })
+        };
         unit.source.content.clone().filter(is_call).map(|index| all[index].text).filter(move |name| !is_assertion(name))
     }
 
@@ -92,7 +108,10 @@ impl<'a> Version<'a> {
         let mut next = 0;
         while let Some(unit) = reached.get(next).copied() {
             for token in unit.tokens.iter().filter(|token| seen.insert(token.unquoted())) {
-                reached.extend(self.helpers_named(token.unquoted()).filter(|helper| !helper.name().is_empty() && !std::ptr::eq(*helper, unit)));
+                reached.extend(
+                    self.helpers_named(token.unquoted())
+                        .filter(|helper| !helper.name().is_empty() && !std::ptr::eq(*helper, unit)),
+                );
             }
             next += 1;
         }
@@ -103,15 +122,25 @@ impl<'a> Version<'a> {
         let all: &'a [Token<'a>] = &self.syntax.tokens;
         let check = |at: usize, span: Range<usize>, strength, effect, is_helper_call| {
             let masked = all[span.clone()].iter().filter(|token| !is_value(token) && token.text != "-");
-            Check { name: &all[at], tokens: &all[span.clone()], fingerprint: tokens::fingerprint(&all[span]), shape: tokens::fingerprint(masked), strength, effect, is_helper_call }
+            Check {
+                name: &all[at],
+                tokens: &all[span.clone()],
+                fingerprint: tokens::fingerprint(&all[span]),
+                shape: tokens::fingerprint(masked),
+                strength,
+                effect,
+                is_helper_call,
+            }
         };
         // A call of the file's own function is as good as what that function holds, whatever its name says.
         let is_own = |at: usize| {
-            let is_on_self = !tokens::is_member(all, at) || matches!(tokens::text_at(all, at.wrapping_sub(2)), "self" | "this" | "static" | "s" | "suite");
+            let is_on_self = !tokens::is_member(all, at)
+                || matches!(tokens::text_at(all, at.wrapping_sub(2)), "self" | "this" | "static" | "s" | "suite");
             is_on_self && self.has_helper(all[at].text) && all[at].text != unit.name()
         };
         let direct = unit.source.assertions.iter().filter(|assertion| !is_own(assertion.at));
-        let mut checks: Vec<Check> = direct.map(|found| check(found.at, found.span.clone(), found.strength, found.effect, false)).collect();
+        let mut checks: Vec<Check> =
+            direct.map(|found| check(found.at, found.span.clone(), found.strength, found.effect, false)).collect();
         for at in unit.source.content.clone().filter(|at| asserting.contains(all[*at].text) && is_own(*at)) {
             let call = facts::Assertion::of_call(flow, at);
             checks.push(check(at, call.span, call.strength, call.effect, true));
@@ -164,7 +193,11 @@ pub fn atoms<'a>(token: &Token<'a>) -> impl Iterator<Item = &'a str> + use<'a> {
 /// From 0 to 1: the share of the names and values of two pieces of code that both have.
 pub fn likeness(left: &[Token], right: &[Token]) -> f64 {
     let texts = |tokens: &[Token<'_>]| {
-        let mut hashes: Vec<u64> = tokens.iter().filter(|token| token.kind != Kind::Punctuation).map(|token| tokens::fingerprint([token])).collect();
+        let mut hashes: Vec<u64> = tokens
+            .iter()
+            .filter(|token| token.kind != Kind::Punctuation)
+            .map(|token| tokens::fingerprint([token]))
+            .collect();
         hashes.sort_unstable();
         hashes
     };

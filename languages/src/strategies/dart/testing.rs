@@ -2,8 +2,8 @@
 
 use crate::testing::paths::{self, passes_through, without_extension};
 use crate::testing::{
-    Checkout, Code, Conventions, Exposure, Grammar, Head, Import, Layout, Module, Node, Role, Spot, Strength, Syntax, Target, Tests,
-    Visibility, exposure_through, tokens,
+    Checkout, Code, Conventions, Exposure, Grammar, Head, Import, Layout, Module, Node, Role, Spot, Strength, Syntax,
+    Target, Tests, Visibility, exposure_through, tokens,
 };
 
 pub(crate) static CONVENTIONS: Conventions = Conventions {
@@ -28,9 +28,17 @@ pub(crate) static CONVENTIONS: Conventions = Conventions {
     grammar: Grammar::new(role),
     tests: Tests { case, verbs: &["expect", "verify", "fail"], assertion, ..Tests::USUAL },
     code: Code {
-        visibility: |_, name| if name.starts_with('_') || name == "main" { Visibility::Private } else { Visibility::Public },
-        extended_type: |node| node.owner().filter(|owner| owner.kind() == "extension_declaration")?.field("class").map(Node::first_text),
-        is_constructor: |node, _| node.descendants().take_while(|part| part.kind() != "function_body").any(|part| part.kind() == "constructor_signature"),
+        visibility: |_, name| {
+            if name.starts_with('_') || name == "main" { Visibility::Private } else { Visibility::Public }
+        },
+        extended_type: |node| {
+            node.owner().filter(|owner| owner.kind() == "extension_declaration")?.field("class").map(Node::first_text)
+        },
+        is_constructor: |node, _| {
+            node.descendants()
+                .take_while(|part| part.kind() != "function_body")
+                .any(|part| part.kind() == "constructor_signature")
+        },
         describe,
         built_ins: "toString hashCode runtimeType new values name index print identical addTearDown setUp* tearDown* group when any* \
             equals is* has* contains* throws* emits* finds* matches closeTo greaterThan* lessThan* startsWith endsWith completion allOf \
@@ -45,10 +53,23 @@ fn role(kind: &str) -> Role {
     match kind {
         "comment" | "documentation_comment" | "block_comment" | "documentation_block_comment" => Role::Comment,
         "string_literal" => Role::Text,
-        "source_file" | "block" | "class_body" | "extension_body" | "switch_statement_case" | "switch_statement_default" => Role::Block,
-        "function_declaration" | "method_declaration" | "getter_declaration" | "setter_declaration" | "local_function_declaration" => Role::Function,
+        "source_file"
+        | "block"
+        | "class_body"
+        | "extension_body"
+        | "switch_statement_case"
+        | "switch_statement_default" => Role::Block,
+        "function_declaration"
+        | "method_declaration"
+        | "getter_declaration"
+        | "setter_declaration"
+        | "local_function_declaration" => Role::Function,
         "function_expression" => Role::Closure,
-        "class_declaration" | "mixin_declaration" | "enum_declaration" | "extension_declaration" | "extension_type_declaration" => Role::Type,
+        "class_declaration"
+        | "mixin_declaration"
+        | "enum_declaration"
+        | "extension_declaration"
+        | "extension_type_declaration" => Role::Type,
         "static_final_declaration" => Role::Variable,
         "annotation" => Role::Attribute,
         "import_or_export" | "part_directive" => Role::Import,
@@ -64,7 +85,8 @@ fn role(kind: &str) -> Role {
 
 fn case(call: Node) -> Option<Head> {
     let (name, callee) = (call.first_text(), call.field("function")?);
-    let is_case_name = matches!(name, "test" | "testWidgets" | "testGoldens" | "testWithoutContext") || name.ends_with("Test");
+    let is_case_name =
+        matches!(name, "test" | "testWidgets" | "testGoldens" | "testWithoutContext") || name.ends_with("Test");
     let is_direct = callee.tokens().len() == 1 || callee.kind() == "instantiation_expression";
     let arguments = call.field("arguments")?;
     let has_title = name == "test" || arguments.children().next().is_some_and(|title| title.role() == Role::Text);
@@ -73,7 +95,8 @@ fn case(call: Node) -> Option<Head> {
 
 /// The named arguments with which `blocTest` asserts.
 fn assertion(syntax: &Syntax, at: usize) -> Option<Strength> {
-    let is_label = matches!(syntax.tokens[at].text, "expect" | "errors") && tokens::text_at(&syntax.tokens, at + 1) == ":";
+    let is_label =
+        matches!(syntax.tokens[at].text, "expect" | "errors") && tokens::text_at(&syntax.tokens, at + 1) == ":";
     let is_of_case = || syntax.node_at(at).ancestors().find(|node| node.role() == Role::Call).and_then(case).is_some();
     (is_label && is_of_case()).then_some(Strength::Firm)
 }
@@ -81,7 +104,10 @@ fn assertion(syntax: &Syntax, at: usize) -> Option<Strength> {
 fn describe(syntax: &Syntax, module: &mut Module) {
     for directive in syntax.with_role(Role::Import) {
         let is_exported = directive.first_text() != "import";
-        let local = directive.descendants().find(|node| node.field_name() == "alias").map(|alias| alias.first_text().to_owned());
+        let local = directive
+            .descendants()
+            .find(|node| node.field_name() == "alias")
+            .map(|alias| alias.first_text().to_owned());
         // A conditional import names several files.
         for uri in directive.descendants().filter(|node| node.kind() == "uri") {
             let import = Import::of(uri.tokens().first().map_or("", |token| token.unquoted()));
@@ -98,10 +124,15 @@ fn resolve(import: &Import, from: &str, checkout: &dyn Checkout) -> Option<Vec<T
     let (package, inner) = rest.split_once('/')?;
     let is_named = |manifest: &&str| {
         let text = checkout.settings(manifest).unwrap_or_default();
-        text.lines().any(|line| line.strip_prefix("name:").is_some_and(|name| name.split('#').next().unwrap_or(name).trim().trim_matches(['"', '\'']) == package))
+        text.lines().any(|line| {
+            line.strip_prefix("name:")
+                .is_some_and(|name| name.split('#').next().unwrap_or(name).trim().trim_matches(['"', '\'']) == package)
+        })
     };
     let own = paths::join(&[checkout.project_of(from), "pubspec.yaml"]);
-    let manifest = std::iter::once(own.as_str()).chain(checkout.manifests().filter(|path| paths::file_name(path) == "pubspec.yaml")).find(is_named)?;
+    let manifest = std::iter::once(own.as_str())
+        .chain(checkout.manifests().filter(|path| paths::file_name(path) == "pubspec.yaml"))
+        .find(is_named)?;
     Some(vec![Target::Path(paths::join(&[paths::directory(manifest), "lib", inner]))])
 }
 

@@ -2,24 +2,59 @@
 
 use crate::testing::paths::{self, passes_through, without_extension};
 use crate::testing::{
-    Checkout, Code, Conventions, Exposure, Grammar, Head, Import, Layout, Mark, Module, Node, Reach, Role, Strength, Syntax,
-    Target, Tests, Visibility, tokens,
+    Checkout, Code, Conventions, Exposure, Grammar, Head, Import, Layout, Mark, Module, Node, Reach, Role, Strength,
+    Syntax, Target, Tests, Visibility, tokens,
 };
 
 /// The suffixes by which the toolchain picks a file for a platform, and a few that are habit.
 const PLATFORMS: &[&str] = &[
-    "aix", "android", "darwin", "dragonfly", "freebsd", "illumos", "ios", "js", "linux", "netbsd", "openbsd", "plan9",
-    "solaris", "wasip1", "windows", "386", "amd64", "arm", "arm64", "loong64", "mips", "mips64", "ppc64", "ppc64le",
-    "riscv64", "s390x", "wasm", "unix", "posix", "bsd", "other", "nonwindows", "internal",
+    "aix",
+    "android",
+    "darwin",
+    "dragonfly",
+    "freebsd",
+    "illumos",
+    "ios",
+    "js",
+    "linux",
+    "netbsd",
+    "openbsd",
+    "plan9",
+    "solaris",
+    "wasip1",
+    "windows",
+    "386",
+    "amd64",
+    "arm",
+    "arm64",
+    "loong64",
+    "mips",
+    "mips64",
+    "ppc64",
+    "ppc64le",
+    "riscv64",
+    "s390x",
+    "wasm",
+    "unix",
+    "posix",
+    "bsd",
+    "other",
+    "nonwindows",
+    "internal",
 ];
 const REPORTS: &[&str] = &["Error", "Errorf", "Fatal", "Fatalf", "Fail", "FailNow"];
 /// How the assertions of a testify suite begin.
-const SUITE_VERBS: &[&str] = &["Equal", "Not", "No", "True", "False", "Nil", "Len", "Contains", "Empty", "Error", "Require", "Elements", "Greater", "Less", "Panics"];
+const SUITE_VERBS: &[&str] = &[
+    "Equal", "Not", "No", "True", "False", "Nil", "Len", "Contains", "Empty", "Error", "Require", "Elements",
+    "Greater", "Less", "Panics",
+];
 
 pub(crate) static CONVENTIONS: Conventions = Conventions {
     family: "go",
     layout: Layout {
-        test_side: |directory, name| without_extension(name).ends_with("_test") || passes_through(directory, &["testdata"]),
+        test_side: |directory, name| {
+            without_extension(name).ends_with("_test") || passes_through(directory, &["testdata"])
+        },
         support: "testdata/",
         manifests: &["go.mod"],
         test_names: &["*_test"],
@@ -42,7 +77,9 @@ pub(crate) static CONVENTIONS: Conventions = Conventions {
             _ if tokens::is_capitalised(name) => Visibility::Public,
             _ => Visibility::Package,
         },
-        extended_type: |node| node.field("receiver")?.descendants().find(|part| part.kind() == "type_identifier").map(Node::first_text),
+        extended_type: |node| {
+            node.field("receiver")?.descendants().find(|part| part.kind() == "type_identifier").map(Node::first_text)
+        },
         is_constructor: |_, name| name.starts_with("New") || name.starts_with("new"),
         describe,
         reach: Reach::Directory,
@@ -76,14 +113,19 @@ fn role(kind: &str) -> Role {
 
 fn case(node: Node) -> Option<Head> {
     if node.role() == Role::Call {
-        let is_spec = matches!(node.first_text(), "It" | "FIt" | "XIt" | "PIt" | "Specify" | "DescribeTable") && tokens::text_at(node.tokens(), 1) == "(";
+        let is_spec = matches!(node.first_text(), "It" | "FIt" | "XIt" | "PIt" | "Specify" | "DescribeTable")
+            && tokens::text_at(node.tokens(), 1) == "(";
         return is_spec.then(|| Head::titled(node));
     }
     let name = node.name()?;
     // `Testify` is no test: a lower-case letter may not follow the prefix.
     let has_prefix = |prefix| name.strip_prefix(prefix).is_some_and(|rest: &str| !rest.starts_with(char::is_lowercase));
     let has_output = || {
-        let says_output = |comment: &str| ["output:", "unordered output:"].iter().any(|label| comment.trim_start_matches(['/', ' ']).to_lowercase().starts_with(label));
+        let says_output = |comment: &str| {
+            ["output:", "unordered output:"]
+                .iter()
+                .any(|label| comment.trim_start_matches(['/', ' ']).to_lowercase().starts_with(label))
+        };
         node.syntax.comments_in(node.bytes()).any(says_output)
     };
     let asserts = has_prefix("Example") && has_output();
@@ -107,19 +149,34 @@ fn assertion(syntax: &Syntax, at: usize) -> Option<Strength> {
     let receiver = if tokens::is_member(&syntax.tokens, at) { text(at.wrapping_sub(2)) } else { "" };
     let callables = || syntax.node_at(at).ancestors().filter(|node| node.is_callable());
     let is_test_value = |name: &str| {
-        let is_typed = |parameter: Node| parameter.first_text() == name && tokens::contains(parameter.tokens(), "testing .");
-        name == "t" || callables().filter_map(|function| function.field("parameters")).flat_map(Node::children).any(is_typed)
+        let is_typed =
+            |parameter: Node| parameter.first_text() == name && tokens::contains(parameter.tokens(), "testing .");
+        name == "t"
+            || callables().filter_map(|function| function.field("parameters")).flat_map(Node::children).any(is_typed)
     };
-    if REPORTS.contains(&text(at)) && (is_test_value(receiver) || receiver == ")" && text(at.wrapping_sub(4)) == "T" || text(at) == "Fail" && receiver.is_empty()) {
+    if REPORTS.contains(&text(at))
+        && (is_test_value(receiver)
+            || receiver == ")" && text(at.wrapping_sub(4)) == "T"
+            || text(at) == "Fail" && receiver.is_empty())
+    {
         return Some(Strength::Firm);
     }
-    let is_suite = |function: Node| function.field("receiver").is_some_and(|own| tokens::text_at(own.tokens(), 1) == receiver && own.tokens().iter().any(|token| token.text.ends_with("Suite")));
+    let is_suite = |function: Node| {
+        function.field("receiver").is_some_and(|own| {
+            tokens::text_at(own.tokens(), 1) == receiver
+                && own.tokens().iter().any(|token| token.text.ends_with("Suite"))
+        })
+    };
     if tokens::words(text(at)).next().is_some_and(|verb| SUITE_VERBS.contains(&verb)) && callables().any(is_suite) {
         return Some(Strength::Firm);
     }
     // A function that is handed the test value can fail the test.
     let is_handed = text(at + 2) == "t" && matches!(text(at + 3), "," | ")");
-    let is_statement = || !syntax.tokens[syntax.node_at(at).statement().span().start..at].iter().any(|token| matches!(token.text, ":=" | "=" | "("));
+    let is_statement = || {
+        !syntax.tokens[syntax.node_at(at).statement().span().start..at]
+            .iter()
+            .any(|token| matches!(token.text, ":=" | "=" | "("))
+    };
     is_handed.then(|| if text(at + 3) == "," && is_statement() { Strength::Named } else { Strength::Incidental })
 }
 

@@ -1,11 +1,12 @@
 //! How Java is tested: JUnit 3 to 5 and TestNG, in Maven's and Gradle's layouts.
 
 use crate::testing::{
-    Checkout, Code, Conventions, Grammar, Head, Import, Layout, Mark, Module, Node, Role, Spot, Strength, Syntax, Target, Tests,
-    Visibility, paths, tokens,
+    Checkout, Code, Conventions, Grammar, Head, Import, Layout, Mark, Module, Node, Role, Spot, Strength, Syntax,
+    Target, Tests, Visibility, paths, tokens,
 };
 
-const CASE_ANNOTATIONS: &[&str] = &["Test", "ParameterizedTest", "RepeatedTest", "TestFactory", "TestTemplate", "Theory", "Property", "ArchTest"];
+const CASE_ANNOTATIONS: &[&str] =
+    &["Test", "ParameterizedTest", "RepeatedTest", "TestFactory", "TestTemplate", "Theory", "Property", "ArchTest"];
 
 pub(crate) static CONVENTIONS: Conventions = Conventions {
     family: "java",
@@ -28,7 +29,17 @@ pub(crate) static CONVENTIONS: Conventions = Conventions {
 pub(crate) const LAYOUT: Layout = Layout {
     test_side,
     manifests: &["pom.xml", "build.gradle", "build.gradle.kts"],
-    test_names: &["*IntegrationTest", "*IntegrationTests", "*UnitTest", "*Test", "*Tests", "*TestCase", "*IT", "*Spec", "Test*"],
+    test_names: &[
+        "*IntegrationTest",
+        "*IntegrationTests",
+        "*UnitTest",
+        "*Test",
+        "*Tests",
+        "*TestCase",
+        "*IT",
+        "*Spec",
+        "Test*",
+    ],
     plain_stem: |stem| stem.split('.').next().unwrap_or(stem),
     exempt: "*.kts buildSrc/ build-logic/ src/jmh/ db/migration/",
     default_test,
@@ -66,11 +77,20 @@ fn role(kind: &str) -> Role {
     match kind {
         "line_comment" | "block_comment" => Role::Comment,
         "string_literal" => Role::Text,
-        "program" | "block" | "constructor_body" | "class_body" | "interface_body" | "enum_body_declarations"
-        | "switch_block_statement_group" | "switch_rule" => Role::Block,
+        "program"
+        | "block"
+        | "constructor_body"
+        | "class_body"
+        | "interface_body"
+        | "enum_body_declarations"
+        | "switch_block_statement_group"
+        | "switch_rule" => Role::Block,
         "method_declaration" | "constructor_declaration" | "compact_constructor_declaration" => Role::Function,
         "lambda_expression" | "static_initializer" => Role::Closure,
-        "class_declaration" | "interface_declaration" | "enum_declaration" | "record_declaration"
+        "class_declaration"
+        | "interface_declaration"
+        | "enum_declaration"
+        | "record_declaration"
         | "annotation_type_declaration" => Role::Type,
         "annotation" | "marker_annotation" => Role::Attribute,
         "import_declaration" | "package_declaration" => Role::Import,
@@ -85,21 +105,37 @@ fn role(kind: &str) -> Role {
 
 pub(crate) fn case(node: Node) -> Option<Head> {
     let name = node.name().filter(|_| node.role() == Role::Function)?;
-    let is_case_annotation = |name: &str| CASE_ANNOTATIONS.contains(&name) || name.ends_with("Test") && !name.starts_with("Before") && !name.starts_with("After");
+    let is_case_annotation = |name: &str| {
+        CASE_ANNOTATIONS.contains(&name)
+            || name.ends_with("Test") && !name.starts_with("Before") && !name.starts_with("After")
+    };
     let class = node.owner().filter(|owner| owner.role() == Role::Type);
     // JUnit 3 goes by the name in a subclass of `TestCase`, and TestNG by an annotation on the class.
     let is_implied = |class: Node| {
-        let header = &node.syntax.tokens[class.name_index().unwrap_or(class.span().start) + 1..class.body().map_or(class.span().end, |body| body.span().start)];
-        let uses_annotations = || class.descendants().any(|inner| inner.role() == Role::Attribute && tokens::text_at(inner.tokens(), 1) == "Test");
-        name.starts_with("test") && header.iter().any(|token| token.text.contains("Test")) && (header.iter().any(|token| token.text == "TestCase") || !uses_annotations() && !tokens::contains(&node.syntax.tokens[..class.span().start], "Test"))
-            || node.has_modifier("public") && node.attributes().next().is_none() && class.attribute_names().any(|name| name == "Test")
+        let header = &node.syntax.tokens[class.name_index().unwrap_or(class.span().start) + 1
+            ..class.body().map_or(class.span().end, |body| body.span().start)];
+        let uses_annotations = || {
+            class
+                .descendants()
+                .any(|inner| inner.role() == Role::Attribute && tokens::text_at(inner.tokens(), 1) == "Test")
+        };
+        name.starts_with("test")
+            && header.iter().any(|token| token.text.contains("Test"))
+            && (header.iter().any(|token| token.text == "TestCase")
+                || !uses_annotations() && !tokens::contains(&node.syntax.tokens[..class.span().start], "Test"))
+            || node.has_modifier("public")
+                && node.attributes().next().is_none()
+                && class.attribute_names().any(|name| name == "Test")
     };
     if !node.attribute_names().any(is_case_annotation) && !class.is_some_and(is_implied) {
         return None;
     }
-    let expects = |attribute: Node| ["expected =", "expectedExceptions ="].iter().any(|key| tokens::contains(attribute.tokens(), key));
+    let expects = |attribute: Node| {
+        ["expected =", "expectedExceptions ="].iter().any(|key| tokens::contains(attribute.tokens(), key))
+    };
     let head = Head { asserts: node.attributes().any(expects), ..Head::new(name) };
-    let is_hidden = node.has_modifier("private") || node.has_modifier("static") && !node.attribute_names().any(|name| name == "ArchTest");
+    let is_hidden = node.has_modifier("private")
+        || node.has_modifier("static") && !node.attribute_names().any(|name| name == "ArchTest");
     Some(head.marked_if(is_hidden, Mark::Uncollected).marked_if(node.attributes().any(expects), Mark::ExpectedPanic))
 }
 
@@ -110,7 +146,8 @@ pub(crate) fn assertion(syntax: &Syntax, at: usize) -> Option<Strength> {
 
 pub(crate) fn describe(syntax: &Syntax, module: &mut Module) {
     for statement in syntax.with_role(Role::Import) {
-        let keywords = statement.tokens().iter().take_while(|token| matches!(token.text, "import" | "static" | "package")).count();
+        let keywords =
+            statement.tokens().iter().take_while(|token| matches!(token.text, "import" | "static" | "package")).count();
         let path = &statement.tokens()[keywords..];
         match statement.first_text() {
             "package" => module.namespace = tokens::joined(path).trim_end_matches(';').to_owned(),
@@ -123,7 +160,8 @@ fn default_test(spot: &Spot, _checkout: &dyn Checkout) -> String {
     let mut parts: Vec<String> = paths::parts(spot.inner).map(str::to_owned).collect();
     match parts.iter().position(|part| part == "src") {
         Some(at) if parts.get(at + 1).is_some_and(|set| set == "main" || set.ends_with("Main")) => {
-            parts[at + 1] = parts[at + 1].strip_suffix("Main").map_or("test".to_owned(), |platform| format!("{platform}Test"));
+            parts[at + 1] =
+                parts[at + 1].strip_suffix("Main").map_or("test".to_owned(), |platform| format!("{platform}Test"));
         }
         Some(at) => parts[at] = "test".to_owned(),
         None => parts.insert(0, "test".to_owned()),

@@ -2,26 +2,84 @@
 
 use crate::testing::paths::{passes_through, without_extension};
 use crate::testing::{
-    Code, Conventions, Grammar, Head, Layout, Mark, Node, Reach, Role, Strength, Syntax, Tests, Visibility, ecmascript, tokens,
+    Code, Conventions, Grammar, Head, Layout, Mark, Node, Reach, Role, Strength, Syntax, Tests, Visibility, ecmascript,
+    tokens,
 };
 
 const CASE_NAMES: &[&str] = &["it", "test", "specify", "xit", "xtest", "xspecify", "fit"];
 /// Objects that have a `test` function.
 const RUNNERS: &[&str] = &["Deno", "QUnit", "tap", "t"];
 const MODIFIERS: &[&str] = &[
-    "only", "skip", "each", "for", "concurrent", "sequential", "serial", "todo", "failing", "fails", "fail", "fixme",
-    "skipIf", "runIf", "if", "ignore", "prop", "effect", "live", "scoped",
+    "only",
+    "skip",
+    "each",
+    "for",
+    "concurrent",
+    "sequential",
+    "serial",
+    "todo",
+    "failing",
+    "fails",
+    "fail",
+    "fixme",
+    "skipIf",
+    "runIf",
+    "if",
+    "ignore",
+    "prop",
+    "effect",
+    "live",
+    "scoped",
 ];
 /// What `node:assert` exports, and the assertions on a case's parameter in AVA and tap.
 const PLAIN_ASSERTIONS: &[&str] = &[
-    "ok", "equal", "notEqual", "strictEqual", "notStrictEqual", "deepEqual", "notDeepEqual", "deepStrictEqual",
-    "notDeepStrictEqual", "partialDeepStrictEqual", "match", "doesNotMatch", "throws", "doesNotThrow", "rejects",
-    "doesNotReject", "ifError", "fail",
+    "ok",
+    "equal",
+    "notEqual",
+    "strictEqual",
+    "notStrictEqual",
+    "deepEqual",
+    "notDeepEqual",
+    "deepStrictEqual",
+    "notDeepStrictEqual",
+    "partialDeepStrictEqual",
+    "match",
+    "doesNotMatch",
+    "throws",
+    "doesNotThrow",
+    "rejects",
+    "doesNotReject",
+    "ifError",
+    "fail",
 ];
 const PARAMETER_ASSERTIONS: &[&str] = &[
-    "is", "not", "true", "false", "truthy", "falsy", "like", "regex", "notRegex", "snapshot", "throwsAsync", "notThrows",
-    "notThrowsAsync", "pass", "notOk", "same", "notSame", "strictSame", "has", "hasStrict", "type", "error", "resolves",
-    "resolveMatch", "matchSnapshot", "equals", "deepEquals",
+    "is",
+    "not",
+    "true",
+    "false",
+    "truthy",
+    "falsy",
+    "like",
+    "regex",
+    "notRegex",
+    "snapshot",
+    "throwsAsync",
+    "notThrows",
+    "notThrowsAsync",
+    "pass",
+    "notOk",
+    "same",
+    "notSame",
+    "strictSame",
+    "has",
+    "hasStrict",
+    "type",
+    "error",
+    "resolves",
+    "resolveMatch",
+    "matchSnapshot",
+    "equals",
+    "deepEquals",
 ];
 
 pub(crate) static CONVENTIONS: Conventions = SHARED;
@@ -34,8 +92,23 @@ pub(crate) const SHARED: Conventions = Conventions {
         support: "__mocks__/ __fixtures__/",
         manifests: &["package.json", "deno.json", "deno.jsonc"],
         test_names: &[
-            "*.integration.test", "*.unit.test", "*.integration.spec", "*.unit.spec", "*.test", "*.spec", "*.e2e-spec", "*.e2e",
-            "*.cy", "*.test-d", "*-test", "*_test", "*-spec", "*_spec", "*Spec", "test-*", "test",
+            "*.integration.test",
+            "*.unit.test",
+            "*.integration.spec",
+            "*.unit.spec",
+            "*.test",
+            "*.spec",
+            "*.e2e-spec",
+            "*.e2e",
+            "*.cy",
+            "*.test-d",
+            "*-test",
+            "*_test",
+            "*-spec",
+            "*_spec",
+            "*Spec",
+            "test-*",
+            "test",
         ],
         index_stems: &["index", "mod"],
         exempt: "*.d.ts *.d.mts *.d.cts *.min.js *.stories.* *.generated.* *.gen.ts *_pb.js *_pb.ts __generated__/ /*.config.* \
@@ -111,7 +184,10 @@ fn case(call: Node) -> Option<Head> {
         return None;
     }
     // As in `(isLinux ? it : it.skip)(…)`.
-    let is_chosen = callee.child("ternary_expression").and_then(|choice| choice.field("consequence")).is_some_and(|one| CASE_NAMES.contains(&one.first_text()));
+    let is_chosen = callee
+        .child("ternary_expression")
+        .and_then(|choice| choice.field("consequence"))
+        .is_some_and(|one| CASE_NAMES.contains(&one.first_text()));
     let links = tokens::split(callee.tokens(), &["."]);
     let names: Vec<&str> = links.iter().map(|link| link[0].text).skip(usize::from(RUNNERS.contains(&first))).collect();
     let (root, modifiers) = names.split_first()?;
@@ -123,8 +199,12 @@ fn case(call: Node) -> Option<Head> {
         || has_title && arguments.children().skip(1).any(|argument| argument.kind() != "object")
         || first == "Deno";
     let options = arguments.children().filter(|argument| argument.kind() == "object");
-    let is_todo = !has_code || options.flat_map(Node::children).any(|pair| tokens::starts_with(pair.tokens(), "todo :") && !tokens::contains(pair.tokens(), "false"));
-    let head = Head::titled(call).marked_if(is_todo, Mark::Todo).marked_if(modifiers.contains(&"fail"), Mark::ExpectedFailure);
+    let is_todo = !has_code
+        || options
+            .flat_map(Node::children)
+            .any(|pair| tokens::starts_with(pair.tokens(), "todo :") && !tokens::contains(pair.tokens(), "false"));
+    let head =
+        Head::titled(call).marked_if(is_todo, Mark::Todo).marked_if(modifiers.contains(&"fail"), Mark::ExpectedFailure);
     (has_code || has_title).then(|| head.marked_if(is_chosen, Mark::Conditional))
 }
 
@@ -142,15 +222,28 @@ fn assertion(syntax: &Syntax, at: usize) -> Option<Strength> {
         return Some(Strength::Incidental);
     }
     if !tokens::is_member(&syntax.tokens, at) {
-        let is_imported = || syntax.tokens.iter().take(400).any(|token| token.is_string() && token.unquoted().trim_start_matches("node:").starts_with("assert"));
-        return (PLAIN_ASSERTIONS.contains(&name) && (name == "fail" || is_imported())).then_some(Strength::Firm);
+        let is_imported =
+            || {
+                syntax.tokens.iter().take(400).any(|token| {
+                    token.is_string() && token.unquoted().trim_start_matches("node:").starts_with("assert")
+                })
+            };
+        return PLAIN_ASSERTIONS
+            .contains(&name)
+            .then(|| if name == "fail" || is_imported() { Strength::Firm } else { Strength::Named });
     }
     let receiver = text(at.wrapping_sub(2));
     let is_case_parameter = |closure: Node| {
         let parameters = closure.field("parameters").or(closure.field("parameter"));
-        parameters.and_then(|list| list.tokens().iter().find(|token| token.is_name())).is_some_and(|first| first.text == receiver)
-            && (receiver == "t" || closure.ancestors().nth(1).and_then(case).is_some_and(|_| !tokens::contains(closure.ancestors().nth(1).map_or(&[], |call| &call.tokens()[..3]), "each")))
+        parameters
+            .and_then(|list| list.tokens().iter().find(|token| token.is_name()))
+            .is_some_and(|first| first.text == receiver)
+            && (receiver == "t"
+                || closure.ancestors().nth(1).and_then(case).is_some_and(|_| {
+                    !tokens::contains(closure.ancestors().nth(1).map_or(&[], |call| &call.tokens()[..3]), "each")
+                }))
     };
     let is_listed = PLAIN_ASSERTIONS.contains(&name) || PARAMETER_ASSERTIONS.contains(&name);
-    (is_listed && syntax.node_at(at).ancestors().filter(|node| node.is_callable()).any(is_case_parameter)).then_some(Strength::Firm)
+    (is_listed && syntax.node_at(at).ancestors().filter(|node| node.is_callable()).any(is_case_parameter))
+        .then_some(Strength::Firm)
 }

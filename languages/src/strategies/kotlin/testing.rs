@@ -3,7 +3,21 @@
 use crate::strategies::java::testing as java;
 use crate::testing::{Code, Conventions, Grammar, Head, Node, Role, Tests, Visibility, tokens};
 
-const CASE_NAMES: &[&str] = &["test", "it", "should", "then", "Then", "expect", "scenario", "xtest", "xit", "xshould", "xthen", "xexpect", "xscenario"];
+const CASE_NAMES: &[&str] = &[
+    "test",
+    "it",
+    "should",
+    "then",
+    "Then",
+    "expect",
+    "scenario",
+    "xtest",
+    "xit",
+    "xshould",
+    "xthen",
+    "xexpect",
+    "xscenario",
+];
 
 pub(crate) static CONVENTIONS: Conventions = Conventions {
     family: "java",

@@ -2,14 +2,16 @@
 
 use crate::testing::paths::{self, passes_through, without_extension};
 use crate::testing::{
-    Checkout, Code, Conventions, Grammar, Head, Import, Layout, Mark, Module, Node, Role, Spot, Strength, Syntax, Target,
-    Tests, tokens,
+    Checkout, Code, Conventions, Grammar, Head, Import, Layout, Mark, Module, Node, Role, Spot, Strength, Syntax,
+    Target, Tests, tokens,
 };
 
 pub(crate) static CONVENTIONS: Conventions = Conventions {
     family: "php",
     layout: Layout {
-        test_side: |directory, name| without_extension(name).ends_with("Test") || passes_through(directory, &["tests", "Tests", "test"]),
+        test_side: |directory, name| {
+            without_extension(name).ends_with("Test") || passes_through(directory, &["tests", "Tests", "test"])
+        },
         manifests: &["composer.json"],
         test_roots,
         test_names: &["*Test", "*Spec", "*Cest"],
@@ -42,11 +44,20 @@ fn role(kind: &str) -> Role {
     match kind {
         "comment" => Role::Comment,
         "string" | "encapsed_string" | "heredoc" | "nowdoc" | "text" => Role::Text,
-        "program" | "compound_statement" | "colon_block" | "declaration_list" | "enum_declaration_list" | "case_statement"
+        "program"
+        | "compound_statement"
+        | "colon_block"
+        | "declaration_list"
+        | "enum_declaration_list"
+        | "case_statement"
         | "default_statement" => Role::Block,
         "function_definition" | "method_declaration" => Role::Function,
         "anonymous_function" | "arrow_function" | "property_hook" => Role::Closure,
-        "class_declaration" | "interface_declaration" | "trait_declaration" | "enum_declaration" | "anonymous_class" => Role::Type,
+        "class_declaration"
+        | "interface_declaration"
+        | "trait_declaration"
+        | "enum_declaration"
+        | "anonymous_class" => Role::Type,
         "attribute" => Role::Attribute,
         "namespace_use_declaration" => Role::Import,
         "function_call_expression" | "member_call_expression" | "scoped_call_expression" => Role::Call,
@@ -69,21 +80,36 @@ fn case(node: Node) -> Option<Head> {
     }
     let name = node.name().filter(|_| node.kind() == "method_declaration")?;
     let gap = node.previous().map_or(0, |previous| previous.bytes().end)..node.body()?.bytes().start;
-    let has_tag = |tag: &str| node.syntax.comments_in(gap.clone()).any(|comment| comment.starts_with("/**") && comment.split([' ', '\n', '*']).any(|word| word == tag));
+    let has_tag = |tag: &str| {
+        node.syntax
+            .comments_in(gap.clone())
+            .any(|comment| comment.starts_with("/**") && comment.split([' ', '\n', '*']).any(|word| word == tag))
+    };
     let is_case = name.starts_with("test") || node.attribute_names().any(|name| name == "Test") || has_tag("@test");
     let is_hidden = node.has_modifier("private") || node.has_modifier("protected");
-    is_case.then(|| Head { asserts: has_tag("@expectedException"), ..Head::new(name) }.marked_if(is_hidden, Mark::Uncollected))
+    is_case.then(|| {
+        Head { asserts: has_tag("@expectedException"), ..Head::new(name) }.marked_if(is_hidden, Mark::Uncollected)
+    })
 }
 
 fn describe(syntax: &Syntax, module: &mut Module) {
     for node in syntax.nodes() {
         match node.kind() {
-            "namespace_definition" => module.namespace = node.field("name").map(|name| tokens::joined(name.tokens())).unwrap_or_default(),
+            "namespace_definition" => {
+                module.namespace = node.field("name").map(|name| tokens::joined(name.tokens())).unwrap_or_default()
+            }
             "namespace_use_clause" => {
-                let group = node.parent().filter(|parent| parent.kind() == "namespace_use_group").and_then(Node::previous);
-                let path = node.tokens().iter().skip_while(|token| matches!(token.text, "function" | "const")).copied().collect::<Vec<_>>();
+                let group =
+                    node.parent().filter(|parent| parent.kind() == "namespace_use_group").and_then(Node::previous);
+                let path = node
+                    .tokens()
+                    .iter()
+                    .skip_while(|token| matches!(token.text, "function" | "const"))
+                    .copied()
+                    .collect::<Vec<_>>();
                 let import = Import::qualified(&path, "\\");
-                let parts = [group.map(|prefix| tokens::joined(prefix.tokens())).unwrap_or_default(), import.module.clone()];
+                let parts =
+                    [group.map(|prefix| tokens::joined(prefix.tokens())).unwrap_or_default(), import.module.clone()];
                 module.imports.push(Import { module: parts.join("\\").trim_matches('\\').to_owned(), ..import });
             }
             "require_expression" | "require_once_expression" | "include_expression" | "include_once_expression" => {
@@ -101,7 +127,9 @@ fn test_roots(manifest: &str) -> Vec<String> {
     let manifest: serde_json::Value = serde_json::from_str(manifest).unwrap_or_default();
     let section = &manifest["autoload-dev"];
     let mapped = ["psr-4", "psr-0"].iter().filter_map(|key| section[key].as_object()).flat_map(|table| table.values());
-    let lists = mapped.chain([&section["classmap"]]).flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
+    let lists = mapped
+        .chain([&section["classmap"]])
+        .flat_map(|value| value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice));
     let shipped = manifest["autoload"].to_string();
     let is_apart = |root: &&str| !root.trim_matches(['.', '/']).is_empty() && !shipped.contains(&format!("\"{root}\""));
     lists.filter_map(serde_json::Value::as_str).filter(is_apart).map(str::to_owned).collect()
@@ -122,7 +150,10 @@ fn resolve(import: &Import, from: &str, checkout: &dyn Checkout) -> Option<Vec<T
         return (!path.contains("vendor/")).then(|| vec![Target::Path(path)]);
     }
     let manifest = checkout.json(&paths::join(&[checkout.project_of(from), "composer.json"]))?;
-    let mut prefixes = ["psr-4", "psr-0"].iter().filter_map(|key| manifest["autoload"][key].as_object()).flat_map(|table| table.keys());
+    let mut prefixes = ["psr-4", "psr-0"]
+        .iter()
+        .filter_map(|key| manifest["autoload"][key].as_object())
+        .flat_map(|table| table.keys());
     let namespace = format!("{}\\", import.module);
     prefixes.any(|prefix| !prefix.is_empty() && namespace.starts_with(prefix)).then(Vec::new)
 }

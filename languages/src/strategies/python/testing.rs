@@ -2,8 +2,8 @@
 
 use crate::testing::paths::{self, passes_through, without_extension};
 use crate::testing::{
-    Checkout, Code, Conventions, Exposure, Grammar, Head, Import, Layout, Mark, Module, Node, Reach, Role, Spot, Syntax,
-    Target, Tests, Visibility, tokens,
+    Checkout, Code, Conventions, Exposure, Grammar, Head, Import, Layout, Mark, Module, Node, Reach, Role, Spot,
+    Syntax, Target, Tests, Visibility, tokens,
 };
 
 pub(crate) static CONVENTIONS: Conventions = Conventions {
@@ -47,7 +47,9 @@ pub(crate) static CONVENTIONS: Conventions = Conventions {
 
 fn test_side(directory: &str, name: &str) -> bool {
     let stem = without_extension(name);
-    stem.starts_with("test_") || stem.ends_with("_test") || matches!(stem, "tests" | "conftest")
+    stem.starts_with("test_")
+        || stem.ends_with("_test")
+        || matches!(stem, "tests" | "conftest")
         || passes_through(directory, &["tests", "test"])
 }
 
@@ -77,7 +79,8 @@ fn case(node: Node) -> Option<Head> {
     }
     // pytest collects a class by its name, and unittest by its base.
     let is_plain = |class: Node| {
-        let has_base = class.field("superclasses").is_some_and(|bases| bases.children().any(|base| base.first_text() != "object"));
+        let has_base =
+            class.field("superclasses").is_some_and(|bases| bases.children().any(|base| base.first_text() != "object"));
         !has_base && !class.name().is_some_and(|name| name.starts_with("Test"))
     };
     Some(Head::new(name).marked_if(node.owner().is_some_and(is_plain), Mark::Unconventional))
@@ -86,7 +89,10 @@ fn case(node: Node) -> Option<Head> {
 fn describe(syntax: &Syntax, module: &mut Module) {
     for statement in syntax.with_role(Role::Import) {
         let from = statement.field("module_name").map(|name| tokens::joined(name.tokens()));
-        let is_inert = statement.ancestors().any(|above| above.role() == Role::Branch && tokens::contains(&above.tokens()[..4.min(above.tokens().len())], "TYPE_CHECKING"));
+        let is_inert = statement.ancestors().any(|above| {
+            above.role() == Role::Branch
+                && tokens::contains(&above.tokens()[..4.min(above.tokens().len())], "TYPE_CHECKING")
+        });
         for item in statement.children().filter(|child| child.field_name() != "module_name") {
             let name = tokens::joined(item.field("name").unwrap_or(item).tokens());
             let alias = item.field("alias").map(Node::first_text);
@@ -99,7 +105,9 @@ fn describe(syntax: &Syntax, module: &mut Module) {
             module.imports.push(Import { is_inert, ..import });
         }
     }
-    let is_top_level = |node: &Node| node.kind() == "assignment" && node.statement().parent().is_some_and(|block| block.kind() == "module");
+    let is_top_level = |node: &Node| {
+        node.kind() == "assignment" && node.statement().parent().is_some_and(|block| block.kind() == "module")
+    };
     for name in syntax.nodes().filter(is_top_level).filter_map(|assignment| assignment.field("left")) {
         if name.kind() == "identifier" && !name.first_text().starts_with('_') {
             module.add_declaration(name.first_text());
@@ -136,7 +144,8 @@ fn resolve(import: &Import, from: &str, checkout: &dyn Checkout) -> Option<Vec<T
     let is_package = |directory: &str| checkout.has_file(&paths::join(&[directory, "__init__.py"]));
     let holds_top = |root: &String| {
         let path = paths::join(&[root, top]);
-        (checkout.has_directory(&path) || checkout.has_file(&format!("{path}.py"))) && (root.is_empty() || !is_package(root))
+        (checkout.has_directory(&path) || checkout.has_file(&format!("{path}.py")))
+            && (root.is_empty() || !is_package(root))
     };
     let roots_in = |directories: &mut dyn Iterator<Item = &str>| -> Vec<String> {
         let roots = directories.flat_map(|directory| ["", "src", "lib"].map(|below| paths::join(&[directory, below])));
@@ -145,7 +154,10 @@ fn resolve(import: &Import, from: &str, checkout: &dyn Checkout) -> Option<Vec<T
     let mut roots = roots_in(&mut paths::ancestors(from));
     if roots.is_empty() {
         let projects = checkout.manifests().filter_map(|manifest| CONVENTIONS.marked_project(manifest));
-        let packages = checkout.find(&Target::Ending(top.to_owned()), from).into_iter().filter(|path| path.ends_with("__init__.py"));
+        let packages = checkout
+            .find(&Target::Ending(top.to_owned()), from)
+            .into_iter()
+            .filter(|path| path.ends_with("__init__.py"));
         roots = roots_in(&mut projects.chain(packages.map(|path| paths::directory(paths::directory(path)))));
     }
     let targets: Vec<_> = roots.iter().flat_map(|root| both(paths::join(&[root, &module]))).map(Target::Path).collect();
@@ -159,7 +171,10 @@ fn exposure(spot: &Spot, _module: &Module, checkout: &dyn Checkout) -> Exposure 
     let is_hidden = |path: &str| paths::parts(paths::below(path, spot.project).unwrap_or_default()).any(is_underscored);
     let reexports = |package: &str| {
         let init = paths::join(&[package, "__init__.py"]);
-        let imports_it = |import: &Import| resolve(import, &init, checkout).is_some_and(|targets| targets.iter().any(|target| target.means(module_path)));
+        let imports_it = |import: &Import| {
+            resolve(import, &init, checkout)
+                .is_some_and(|targets| targets.iter().any(|target| target.means(module_path)))
+        };
         checkout.module(&init).is_some_and(|package| package.imports.iter().any(imports_it))
     };
     Exposure::internal_if(is_hidden(module_path) && !paths::ancestors(spot.path).any(reexports))

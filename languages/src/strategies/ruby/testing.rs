@@ -2,11 +2,26 @@
 
 use crate::testing::paths::{self, passes_through, without_extension};
 use crate::testing::{
-    Checkout, Code, Conventions, Exposure, Grammar, Head, Import, Layout, Mark, Module, Node, Role, Spot, Strength, Syntax,
-    Target, Tests, tokens,
+    Checkout, Code, Conventions, Exposure, Grammar, Head, Import, Layout, Mark, Module, Node, Role, Spot, Strength,
+    Syntax, Target, Tests, tokens,
 };
 
-const CASE_NAMES: &[&str] = &["it", "its", "specify", "example", "scenario", "test", "should", "xit", "xspecify", "xexample", "xscenario", "fit", "fspecify", "pending"];
+const CASE_NAMES: &[&str] = &[
+    "it",
+    "its",
+    "specify",
+    "example",
+    "scenario",
+    "test",
+    "should",
+    "xit",
+    "xspecify",
+    "xexample",
+    "xscenario",
+    "fit",
+    "fspecify",
+    "pending",
+];
 /// Calls that bring in cases, or are a case and its assertion at once.
 const SHORTHANDS: &[&str] = &["it_behaves_like", "it_should_behave_like", "include_examples", "should", "should_not"];
 
@@ -56,14 +71,15 @@ fn test_side(directory: &str, name: &str) -> bool {
     let is_in_code = passes_through(directory, &["app", "lib"]);
     let mut outside_code = paths::parts(directory).take_while(|part| !matches!(*part, "app" | "lib"));
     outside_code.any(|part| matches!(part, "spec" | "test" | "tests" | "features"))
-        || (stem.ends_with("_spec") || stem.ends_with("_test")) && (!is_in_code || passes_through(directory, &["spec", "test"]))
+        || (stem.ends_with("_spec") || stem.ends_with("_test"))
+            && (!is_in_code || passes_through(directory, &["spec", "test"]))
 }
 
 fn role(kind: &str) -> Role {
     match kind {
         "comment" => Role::Comment,
-        "string" | "heredoc_body" | "regex" | "simple_symbol" | "delimited_symbol" | "string_array" | "symbol_array"
-        | "subshell" | "uninterpreted" => Role::Text,
+        "string" | "heredoc_body" | "regex" | "simple_symbol" | "delimited_symbol" | "string_array"
+        | "symbol_array" | "subshell" | "uninterpreted" => Role::Text,
         "program" | "body_statement" | "block_body" | "then" | "else" | "do" | "begin" | "ensure" => Role::Block,
         "method" | "singleton_method" => Role::Function,
         "block" | "do_block" => Role::Closure,
@@ -85,7 +101,9 @@ fn case(node: Node) -> Option<Head> {
         return Some(Head::new(name).marked_if(matches!(section, Some("private" | "protected")), Mark::Uncollected));
     }
     let name = node.first_text();
-    if node.field("receiver").is_some() || node.statement() != node && node.parent().is_none_or(|parent| parent.role() != Role::Branch) {
+    if node.field("receiver").is_some()
+        || node.statement() != node && node.parent().is_none_or(|parent| parent.role() != Role::Branch)
+    {
         return None;
     }
     let has_block = node.field("block").is_some();
@@ -95,7 +113,8 @@ fn case(node: Node) -> Option<Head> {
         return Some(Head { asserts: true, ..Head::new(head) }.marked_if(is_placeholder, Mark::Todo));
     }
     // Inside a hook, `pending` marks the cases and is not one.
-    let is_case = CASE_NAMES.contains(&name) && (has_block || name != "pending" && node.tokens().get(1).is_some_and(|title| title.is_string()));
+    let is_case = CASE_NAMES.contains(&name)
+        && (has_block || name != "pending" && node.tokens().get(1).is_some_and(|title| title.is_string()));
     is_case.then(|| Head::titled(node).marked_if(!has_block || name == "pending", Mark::Todo))
 }
 
@@ -104,7 +123,9 @@ fn describe(syntax: &Syntax, module: &mut Module) {
     module.declarations.retain(|declaration| module.types.iter().all(|facts| facts.name != declaration.name));
     for node in syntax.nodes() {
         let holder = node.owner().filter(|owner| node.is_callable() && owner.role() == Role::Type).and_then(Node::name);
-        if let Some(name) = holder.filter(|name| !matches!(*name, "ClassMethods" | "InstanceMethods") && !module.declares(name)) {
+        if let Some(name) =
+            holder.filter(|name| !matches!(*name, "ClassMethods" | "InstanceMethods") && !module.declares(name))
+        {
             module.add_declaration(name);
         }
         let Some(arguments) = node.field("arguments").filter(|_| node.role() == Role::Call) else { continue };
@@ -121,7 +142,8 @@ fn describe(syntax: &Syntax, module: &mut Module) {
 fn default_test(spot: &Spot, checkout: &dyn Checkout) -> String {
     let inner = paths::below(spot.inner, "app").or_else(|| paths::below(spot.inner, "lib")).unwrap_or(spot.inner);
     let has = |directory| checkout.has_directory(&paths::join(&[spot.project, directory]));
-    let names_rspec = || checkout.settings(&paths::join(&[spot.project, "Gemfile"])).is_some_and(|gems| gems.contains("rspec"));
+    let names_rspec =
+        || checkout.settings(&paths::join(&[spot.project, "Gemfile"])).is_some_and(|gems| gems.contains("rspec"));
     let root = if has("spec") || !has("test") && names_rspec() { "spec" } else { "test" };
     paths::join(&[spot.project, root, inner, &format!("{}_{root}.rb", spot.stem)])
 }
@@ -137,6 +159,7 @@ fn resolve(import: &Import, from: &str, checkout: &dyn Checkout) -> Option<Vec<T
         let path = paths::join(&[root, top]);
         checkout.has_file(&format!("{path}.rb")) || top != module && checkout.has_directory(&path)
     };
-    let targets: Vec<_> = roots.iter().filter(holds_top).map(|root| Target::Path(paths::join(&[root, module]))).collect();
+    let targets: Vec<_> =
+        roots.iter().filter(holds_top).map(|root| Target::Path(paths::join(&[root, module]))).collect();
     (!targets.is_empty()).then_some(targets)
 }

@@ -2,8 +2,8 @@
 
 use crate::testing::paths::{self, passes_through, without_extension};
 use crate::testing::{
-    Checkout, Code, Conventions, Exposure, Grammar, Head, Import, Layout, Mark, Module, Node, Role, Spot, Strength, Syntax,
-    Target, Tests, Token, Visibility, tokens,
+    Checkout, Code, Conventions, Exposure, Grammar, Head, Import, Layout, Mark, Module, Node, Role, Spot, Strength,
+    Syntax, Target, Tests, Token, Visibility, tokens,
 };
 
 pub(crate) static CONVENTIONS: Conventions = Conventions {
@@ -65,8 +65,15 @@ fn unwrap_item_macros(text: &str, tree: &tree_sitter::Tree) -> Option<String> {
             lists.extend(item.child_by_field_name("body").filter(|body| body.kind() == "declaration_list"));
             let item = if item.kind() == "expression_statement" { item.named_child(0)? } else { item };
             let arguments = item.named_children(&mut item.walk()).last().filter(|_| item.kind() == "macro_invocation");
-            let Some(arguments) = arguments.filter(|arguments| text[arguments.byte_range()].starts_with('{') && !arguments.has_error()) else { continue };
-            if arguments.children(&mut arguments.walk()).any(|token| matches!(token.kind(), "fn" | "struct" | "enum" | "impl" | "mod" | "use" | "trait")) {
+            let Some(arguments) =
+                arguments.filter(|arguments| text[arguments.byte_range()].starts_with('{') && !arguments.has_error())
+            else {
+                continue;
+            };
+            if arguments
+                .children(&mut arguments.walk())
+                .any(|token| matches!(token.kind(), "fn" | "struct" | "enum" | "impl" | "mod" | "use" | "trait"))
+            {
                 let bytes = repaired.get_or_insert_with(|| text.as_bytes().to_vec());
                 bytes[item.start_byte()..=arguments.start_byte()].fill(b' ');
                 bytes[arguments.end_byte() - 1] = b' ';
@@ -77,18 +84,27 @@ fn unwrap_item_macros(text: &str, tree: &tree_sitter::Tree) -> Option<String> {
 }
 
 fn is_test_attribute(name: &str) -> bool {
-    matches!(name, "test" | "rstest" | "test_case" | "test_matrix" | "quickcheck" | "proptest") || name.ends_with("_test")
+    matches!(name, "test" | "rstest" | "test_case" | "test_matrix" | "quickcheck" | "proptest")
+        || name.ends_with("_test")
 }
 
 fn case(node: Node) -> Option<Head> {
     let name = node.name().filter(|_| node.role() == Role::Function)?;
     let is_template = node.kind() == "macro_definition" && tokens::contains(node.tokens(), "test ]");
-    let is_conditional_test = |attribute: Node| tokens::contains(attribute.tokens(), "cfg_attr") && tokens::contains(attribute.tokens(), "test ) ]");
+    let is_conditional_test = |attribute: Node| {
+        tokens::contains(attribute.tokens(), "cfg_attr") && tokens::contains(attribute.tokens(), "test ) ]")
+    };
     if !is_template && !node.attribute_names().any(is_test_attribute) && !node.attributes().any(is_conditional_test) {
         return None;
     }
-    let conditions = || node.upwards().flat_map(Node::attributes).map(Node::tokens).filter(|text| tokens::starts_with(text, "# [ cfg ("));
-    let is_never = conditions().any(|text| ["( any ( ) )", "( false )", "( FALSE )"].iter().any(|never| tokens::contains(text, never)));
+    let conditions = || {
+        node.upwards()
+            .flat_map(Node::attributes)
+            .map(Node::tokens)
+            .filter(|text| tokens::starts_with(text, "# [ cfg ("))
+    };
+    let is_never = conditions()
+        .any(|text| ["( any ( ) )", "( false )", "( FALSE )"].iter().any(|never| tokens::contains(text, never)));
     let is_conditional = conditions().any(|text| !tokens::contains(text, "cfg ( test )"));
     let asserts = node.attribute_names().any(|name| name == "should_panic");
     let head = Head { asserts, ..Head::new(name) }.marked_if(is_never, Mark::Uncollected);
@@ -116,28 +132,46 @@ fn visibility(node: Node, _name: &str) -> Visibility {
 
 fn extended_type(node: Node<'_>) -> Option<&str> {
     let target = node.owner().filter(|owner| owner.kind() == "impl_item")?.field("type")?;
-    target.tokens().iter().take_while(|token| token.text != "<").filter(|token| token.is_name()).last().map(|token| token.text)
+    target
+        .tokens()
+        .iter()
+        .take_while(|token| token.text != "<")
+        .filter(|token| token.is_name())
+        .last()
+        .map(|token| token.text)
 }
 
 fn is_test_only(node: Node) -> bool {
-    let is_gate = |attribute: Node| ["cfg ( test )", "cfg ( all ( test"].iter().any(|gate| tokens::contains(attribute.tokens(), gate));
-    let is_item = node.role() != Role::Attribute && node.previous().is_some_and(|previous| previous.role() == Role::Attribute);
+    let is_gate = |attribute: Node| {
+        ["cfg ( test )", "cfg ( all ( test"].iter().any(|gate| tokens::contains(attribute.tokens(), gate))
+    };
+    let is_item =
+        node.role() != Role::Attribute && node.previous().is_some_and(|previous| previous.role() == Role::Attribute);
     is_item && (node.attributes().any(is_gate) || node.attribute_names().any(is_test_attribute))
-        || node.parent().is_none() && node.children().take_while(|child| child.kind() == "inner_attribute_item").any(is_gate)
+        || node.parent().is_none()
+            && node.children().take_while(|child| child.kind() == "inner_attribute_item").any(is_gate)
 }
 
 fn describe(syntax: &Syntax, module: &mut Module) {
     let path = syntax.source.path();
-    let children = if paths::file_name(path) == "main.rs" { paths::directory(path) } else { CONVENTIONS.module_path(path) };
+    let children =
+        if paths::file_name(path) == "main.rs" { paths::directory(path) } else { CONVENTIONS.module_path(path) };
     for node in syntax.nodes() {
         if let Some(tree) = node.field("argument").filter(|_| node.role() == Role::Import) {
             let is_exported = visibility(node, "") == Visibility::Public;
             module.imports.extend(flatten(tree.tokens()).into_iter().map(|import| Import { is_exported, ..import }));
         } else if let Some(name) = node.name().filter(|_| node.kind() == "mod_item" && node.body().is_none()) {
             let is_for_tests = is_test_only(node) || name == "tests";
-            let exposure = if is_for_tests { Exposure::TestsOnly } else { Exposure::internal_if(visibility(node, name) != Visibility::Public) };
+            let exposure = if is_for_tests {
+                Exposure::TestsOnly
+            } else {
+                Exposure::internal_if(visibility(node, name) != Visibility::Public)
+            };
             module.submodules.push((name.to_owned(), exposure));
-            let chosen = node.attributes().find(|attribute| tokens::starts_with(attribute.tokens(), "# [ path =")).and_then(|attribute| attribute.tokens().get(4));
+            let chosen = node
+                .attributes()
+                .find(|attribute| tokens::starts_with(attribute.tokens(), "# [ path ="))
+                .and_then(|attribute| attribute.tokens().get(4));
             module.test_files.extend(match chosen {
                 _ if !is_for_tests => Vec::new(),
                 Some(file) => vec![paths::join(&[paths::directory(path), file.unquoted()])],
@@ -147,8 +181,15 @@ fn describe(syntax: &Syntax, module: &mut Module) {
             // A trait may bring methods that the `impl` does not spell out.
             let target = node.field("type").map_or("", Node::first_text);
             let bases = module.types.iter_mut().find(|own| own.name == target).map(|own| &mut own.bases);
-            let name = implemented.tokens().iter().take_while(|token| token.text != "<").last().map(|token| token.text.to_owned());
-            bases.into_iter().for_each(|bases| bases.extend(name.clone().filter(|name| !matches!(name.as_str(), "Display" | "Debug" | "Drop"))));
+            let name = implemented
+                .tokens()
+                .iter()
+                .take_while(|token| token.text != "<")
+                .last()
+                .map(|token| token.text.to_owned());
+            bases.into_iter().for_each(|bases| {
+                bases.extend(name.clone().filter(|name| !matches!(name.as_str(), "Display" | "Debug" | "Drop")))
+            });
         }
     }
 }
@@ -193,33 +234,54 @@ fn resolve(import: &Import, from: &str, checkout: &dyn Checkout) -> Option<Vec<T
             paths::join(&[paths::directory(manifest), "src"])
         }
     };
-    let path = paths::join(&[&root, &parts.map(|part| if part == "super" { ".." } else { part }).collect::<Vec<_>>().join("/")]);
+    let path = paths::join(&[
+        &root,
+        &parts.map(|part| if part == "super" { ".." } else { part }).collect::<Vec<_>>().join("/"),
+    ]);
     // A glob says nothing of what a test uses.
-    Some(if import.is_glob { Vec::new() } else { vec![Target::Path(paths::directory(&path).to_owned()), Target::Path(path)] })
+    Some(if import.is_glob {
+        Vec::new()
+    } else {
+        vec![Target::Path(paths::directory(&path).to_owned()), Target::Path(path)]
+    })
 }
 
 /// A private `mod`, or one below a private `mod`, from which no `pub use` takes anything.
 fn exposure(spot: &Spot, module: &Module, checkout: &dyn Checkout) -> Exposure {
     let own = CONVENTIONS.module_path(spot.path);
     let takes_from_it = |import: &Import| {
-        let names_it = import.module.rsplit("::").next() == Some(spot.stem) || import.name.as_deref().is_some_and(|name| name == spot.stem || module.declares(name));
+        let names_it = import.module.rsplit("::").next() == Some(spot.stem)
+            || import.name.as_deref().is_some_and(|name| name == spot.stem || module.declares(name));
         import.is_exported && names_it
     };
     let (mut child, mut declared) = (own, Vec::new());
     for parent in paths::ancestors(own).take_while(|parent| parent.len() > spot.project.len()) {
-        let (index, main) = (checkout.find(&Target::Path(parent.to_owned()), spot.path), paths::join(&[parent, "main.rs"]));
+        let (index, main) =
+            (checkout.find(&Target::Path(parent.to_owned()), spot.path), paths::join(&[parent, "main.rs"]));
         for file in index.into_iter().chain([main.as_str()]).filter_map(|file| checkout.module(file)) {
             if file.imports.iter().any(takes_from_it) {
                 return Exposure::Public;
             }
-            declared.extend(file.submodules.iter().filter(|(name, _)| name == paths::file_name(child)).map(|(_, exposure)| (*exposure, child == own)));
+            declared.extend(
+                file.submodules
+                    .iter()
+                    .filter(|(name, _)| name == paths::file_name(child))
+                    .map(|(_, exposure)| (*exposure, child == own)),
+            );
         }
         child = parent;
     }
     let is_declared = declared.iter().any(|(_, is_own)| *is_own);
-    match [Exposure::TestsOnly, Exposure::Internal].into_iter().find(|wanted| declared.iter().any(|(exposure, _)| exposure == wanted)) {
+    match [Exposure::TestsOnly, Exposure::Internal]
+        .into_iter()
+        .find(|wanted| declared.iter().any(|(exposure, _)| exposure == wanted))
+    {
         Some(exposure) => exposure,
         // Until its `mod` line is written, its own items tell.
-        None => Exposure::internal_if(!is_declared && spot.stem != "main" && module.declarations.iter().all(|name| name.visibility != Visibility::Public)),
+        None => Exposure::internal_if(
+            !is_declared
+                && spot.stem != "main"
+                && module.declarations.iter().all(|name| name.visibility != Visibility::Public),
+        ),
     }
 }

@@ -2,15 +2,16 @@
 
 use crate::testing::paths::{self, without_extension};
 use crate::testing::{
-    Checkout, Code, Conventions, Grammar, Head, Import, Layout, Mark, Module, Node, Role, Spot, Strength, Syntax, Tests,
-    Visibility, tokens,
+    Checkout, Code, Conventions, Grammar, Head, Import, Layout, Mark, Module, Node, Role, Spot, Strength, Syntax,
+    Tests, Visibility, tokens,
 };
 
 pub(crate) static CONVENTIONS: Conventions = Conventions {
     family: "swift",
     layout: Layout {
         test_side: |directory, name| {
-            without_extension(name).ends_with("Tests") || paths::parts(directory).any(|part| part.ends_with("Tests") || part == "tests")
+            without_extension(name).ends_with("Tests")
+                || paths::parts(directory).any(|part| part.ends_with("Tests") || part == "tests")
         },
         manifests: &["Package.swift", "*.xcodeproj/project.pbxproj"],
         test_roots,
@@ -54,7 +55,9 @@ fn role(kind: &str) -> Role {
         "line_string_literal" | "multi_line_string_literal" | "raw_string_literal" | "regex_literal" => Role::Text,
         "source_file" | "statements" | "class_body" | "enum_class_body" => Role::Block,
         "function_declaration" | "init_declaration" => Role::Function,
-        "lambda_literal" | "computed_property" | "deinit_declaration" | "willset_clause" | "didset_clause" => Role::Closure,
+        "lambda_literal" | "computed_property" | "deinit_declaration" | "willset_clause" | "didset_clause" => {
+            Role::Closure
+        }
         "class_declaration" | "protocol_declaration" | "typealias_declaration" => Role::Type,
         "property_declaration" => Role::Variable,
         "attribute" => Role::Attribute,
@@ -68,7 +71,8 @@ fn role(kind: &str) -> Role {
 
 fn case(node: Node) -> Option<Head> {
     if node.role() == Role::Call {
-        let is_example = matches!(node.first_text(), "it" | "xit" | "fit" | "pending") && node.tokens().get(2).is_some_and(|title| title.is_string());
+        let is_example = matches!(node.first_text(), "it" | "xit" | "fit" | "pending")
+            && node.tokens().get(2).is_some_and(|title| title.is_string());
         return is_example.then(|| Head::titled(node).marked_if(node.first_text() == "pending", Mark::Todo));
     }
     let name = node.name()?;
@@ -76,10 +80,14 @@ fn case(node: Node) -> Option<Head> {
         return Some(Head::new(name));
     }
     // XCTest runs the instance methods of a class that take no argument.
-    let class = node.owner().filter(|owner| owner.role() == Role::Type && !owner.has_modifier("struct") && name.starts_with("test"))?;
+    let class = node
+        .owner()
+        .filter(|owner| owner.role() == Role::Type && !owner.has_modifier("struct") && name.starts_with("test"))?;
     let has_base = class.has_modifier("extension") || class.child("inheritance_specifier").is_some();
     let is_hidden = ["private", "fileprivate", "static"].iter().any(|modifier| node.has_modifier(modifier));
-    node.child("parameter").is_none().then(|| Head::new(name).marked_if(is_hidden, Mark::Uncollected).marked_if(!has_base, Mark::Unconventional))
+    node.child("parameter")
+        .is_none()
+        .then(|| Head::new(name).marked_if(is_hidden, Mark::Uncollected).marked_if(!has_base, Mark::Unconventional))
 }
 
 fn assertion(syntax: &Syntax, at: usize) -> Option<Strength> {
@@ -97,7 +105,12 @@ fn assertion(syntax: &Syntax, at: usize) -> Option<Strength> {
 fn visibility(node: Node, _name: &str) -> Visibility {
     let says = |modifiers: [&str; 2]| {
         let holders = [Some(node), node.owner().filter(|owner| owner.has_modifier("extension"))];
-        holders.into_iter().flatten().any(|holder| modifiers.iter().any(|word| holder.has_modifier(word) && !tokens::contains(holder.modifiers(), "( set )") || *word == "public" && holder.has_modifier(word)))
+        holders.into_iter().flatten().any(|holder| {
+            modifiers.iter().any(|word| {
+                holder.has_modifier(word) && !tokens::contains(holder.modifiers(), "( set )")
+                    || *word == "public" && holder.has_modifier(word)
+            })
+        })
     };
     match () {
         () if says(["private", "fileprivate"]) => Visibility::Private,
@@ -115,8 +128,13 @@ fn describe(syntax: &Syntax, module: &mut Module) {
     let names = syntax.with_role(Role::Import).filter_map(|statement| statement.tokens().last());
     module.imports.extend(names.map(|name| Import::glob(name.text)));
     // A type that an extension declares is used by its own name.
-    for node in syntax.with_role(Role::Type).filter(|node| node.owner().is_some_and(|owner| owner.has_modifier("extension"))) {
-        if let Some(name) = node.name().filter(|name| visibility(node, name) > Visibility::Private && node.kind() != "typealias_declaration") {
+    for node in
+        syntax.with_role(Role::Type).filter(|node| node.owner().is_some_and(|owner| owner.has_modifier("extension")))
+    {
+        if let Some(name) = node
+            .name()
+            .filter(|name| visibility(node, name) > Visibility::Private && node.kind() != "typealias_declaration")
+        {
             module.add_declaration(name);
             module.declarations.last_mut().into_iter().for_each(|added| added.visibility = visibility(node, name));
         }
