@@ -191,7 +191,7 @@ fn case(call: Node) -> Option<Head> {
     let links = tokens::split(callee.tokens(), &["."]);
     let names: Vec<&str> = links.iter().map(|link| link[0].text).skip(usize::from(RUNNERS.contains(&first))).collect();
     let (root, modifiers) = names.split_first()?;
-    if !is_chosen && !(CASE_NAMES.contains(root) && modifiers.iter().all(|name| MODIFIERS.contains(name))) {
+    if !(is_chosen || CASE_NAMES.contains(root) && modifiers.iter().all(|name| MODIFIERS.contains(name))) {
         return None;
     }
     let has_title = arguments.children().next().is_some_and(|title| title.role() == Role::Text);
