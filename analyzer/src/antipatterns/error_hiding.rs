@@ -123,6 +123,6 @@ fn blank_error(outline: Outline, at: usize) -> Option<Hit> {
         || callee.text == "."
         || listed(WITHOUT_ERROR, callee.text)
         || callee.text.contains("Rune")
-        || matches!(outline.text_before(comma.start), "err");
+        || matches!(outline.text_before(comma.start), "err" | "ctx");
     (!is_other).then(|| hit(at, "This `_` throws away the error that the call returns.", CHECK_IT))
 }

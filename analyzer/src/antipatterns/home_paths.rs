@@ -26,7 +26,9 @@ impl FileRule for HomePaths {
             let name = change.place.file_name();
             let is_setting =
                 name.rsplit_once('.').is_some_and(|(_, extension)| listed("json yaml yml toml", extension));
+            // A CI runner's home is the same on every run.
             change.place.root != Path::new("/")
+                && !change.place.relative.starts_with(".github/workflows/")
                 && (change.language().is_some() || scripts::is_shell(name) || is_setting && !name.contains(".local."))
         };
         let judge =
@@ -82,7 +84,8 @@ fn is_in_string(outline: Outline, at: usize) -> bool {
         outline.text[outline.line(at).start..at].rsplit(|letter: char| !letter.is_alphanumeric() && letter != '_');
     let opens_string = outline.text[..at].ends_with(['"', '\'', '`']);
     let is_route = opens_string && words.find(|word| !word.is_empty()).is_some_and(|word| listed(ROUTING, word));
-    !is_docstring && !is_route
+    let is_appended = opens_string && before.is_some_and(|token| matches!(token.text, "+" | "."));
+    !is_docstring && !is_route && !is_appended
 }
 
 fn is_after_hash(text: &str, at: usize) -> bool {

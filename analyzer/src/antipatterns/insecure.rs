@@ -153,9 +153,16 @@ fn find(source: &Source, bytes: Range<usize>) -> Vec<Hit> {
         _ => &[],
     };
     let imports = std::cell::OnceCell::new();
+    let holds = |text: &str, word: &str| memchr::memmem::find(text.as_bytes(), word.as_bytes()).is_some();
+    // A word such as `load` is everywhere, and its receiver seldom is.
+    let is_possible = |(word, shape, _): &&Row| {
+        holds(&source.code()[bytes.clone()], word)
+            && !matches!(shape, On(receivers) if !receivers.split(' ').any(|name| holds(source.code(), name)))
+    };
+    let rows: Vec<&Row> = rows.iter().filter(is_possible).collect();
     let words: Vec<_> = rows.iter().map(|(word, ..)| *word).collect();
     at_words(source, bytes, &words, &|outline, index, at| {
-        let (word, shape, Danger(risk, remedy)) = &rows[index];
+        let (word, shape, Danger(risk, remedy)) = rows[index];
         let imports = || &imports.get_or_init(|| from_imports(source))[..];
         let name = Use { outline, language, word, at }.name_if(*shape, imports)?;
         Some(Hit { at, what: format!("`{name}` {risk} (OWASP A03)."), remedy })

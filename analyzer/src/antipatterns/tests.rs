@@ -201,6 +201,7 @@ fn paths_of_one_machine() {
         format!("# {home}"),
         format!("u = 'https://a.org{home}'"),
         format!("@app.route('{home}')"),
+        format!("p = base + '{home}'"),
         "p = '/srv/shopping'".into(),
         "p = f'/home/{name}'".into(),
     ];

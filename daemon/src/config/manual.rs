@@ -19,17 +19,18 @@ pub const STARTER: &str = r#"# yaml-language-server: $schema=./hooks-daemon.sche
 #   hooks-daemon handlers --all    what is on, and what else there is
 #   hooks-daemon enable NAME       switch on a recipe, such as format_on_edit or quality_gate
 #   hooks-daemon config-validate   check this file
+#
+# A handler's settings go under its event. For example, under `pre_tool_use:`
+#   qa_suppression: {exclude: [legacy/]}
+#   pipe_blocker: {mode: warn}
 version: "2.0"
 
 handlers:
-  # pre_tool_use:
-  #   qa_suppression: {exclude: [legacy/]}
-  #   pipe_blocker: {mode: warn}
 "#;
 
 /// The starter, with a commented line for every handler.
 pub fn full_starter() -> String {
-    let mut text = STARTER.split_inclusive('\n').take_while(|line| !line.starts_with("  #")).collect::<String>();
+    let mut text = STARTER.to_owned();
     for (event, handlers) in by_section() {
         _ = writeln!(text, "  {}:", event.section());
         for meta in handlers {

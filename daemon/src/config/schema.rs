@@ -116,7 +116,7 @@ fn handler(meta: &Meta) -> Value {
     let mut schema = mapping(keys);
     schema["description"] = meta.summary.into();
     schema["type"] = json!(["object", "boolean", "null"]);
-    if let Some(entries) = schema["properties"]["commands"].get_mut("items").filter(|_| meta.name == "run_command") {
+    if let Some(entries) = schema.pointer_mut("/properties/commands/items").filter(|_| meta.name == "run_command") {
         *entries = json!({"anyOf": [{"type": "string"}, entries.take()]});
         schema["items"] = json!({"$ref": "#/$defs/run_command/properties/commands/items"});
         schema["type"] = json!(["object", "array", "boolean", "null"]);

@@ -79,6 +79,18 @@ fn each_section_has_its_own_commands() {
 }
 
 #[test]
+fn a_command_at_stop_cannot_loop_for_ever() {
+    let stops = |entry: Value| {
+        let sandbox = running("stop", entry);
+        [false, true, true].map(|is_again| send(&sandbox, "Stop", json!({"stop_hook_active": is_again})))
+    };
+    let blocked = stops(json!({"command": "exit 2", "max_blocks": 2}));
+    assert_eq!(blocked.each_ref().map(Answer::decision), ["deny", "deny", "pass"]);
+    let told = stops(json!({"command": "echo hi", "action": "context"}));
+    assert_eq!(told.each_ref().map(Answer::context), ["hi", "", ""]);
+}
+
+#[test]
 fn a_timeout_ends_the_whole_group_and_does_not_pass_the_step() {
     let line = "trap '' TERM; sleep 60 & echo $! > child; yes";
     let sandbox = running("pre_tool_use", json!({"command": line, "timeout": 1, "action": "block"}));

@@ -10,9 +10,9 @@ use crate::config::{Setup, Words, unknown_key};
 use crate::event::EventKind::{self, *};
 use crate::handler::{Call, Handler, Subscription};
 use crate::handlers::house::support::process::Outcome;
-use crate::handlers::house::support::{HOUSE_RULE, advise, for_tools, limit_stop_loop, names_tool};
+use crate::handlers::house::support::{HOUSE_RULE, advise, for_tools, is_repeated_stop, limit_stop_loop, names_tool};
 use crate::registry::{self, Build, Meta};
-use crate::verdict::Verdict;
+use crate::verdict::{Decision, Verdict};
 
 const FILE_TOOLS: [&str; 4] = ["Write", "Edit", "MultiEdit", "NotebookEdit"];
 
@@ -187,6 +187,10 @@ impl Entry {
         for objection in &mut verdict.objections {
             objection.handler = self.name.clone().unwrap_or_default();
         }
+        // Context too sends the agent back to work, and saying it once is enough.
+        if is_repeated_stop(call) && verdict.decision() != Some(Decision::Deny) {
+            return Some(Verdict { messages: verdict.messages, ..Verdict::default() });
+        }
         let name = self.name.clone().unwrap_or_else(|| job.title());
         Some(limit_stop_loop(call, &name, self.max_blocks, verdict))
     }
@@ -202,7 +206,7 @@ fn as_hook(event: EventKind, job: &Job, outcome: &Outcome) -> Verdict {
     let answer = serde_json::from_str(&outcome.stdout).ok().filter(Value::is_object);
     let mut verdict = answer.as_ref().map(|answer| obey(event, answer)).unwrap_or_default();
     match outcome.code {
-        Some(2) if verdict.decision() != Some(crate::verdict::Decision::Deny) => {
+        Some(2) if verdict.decision() != Some(Decision::Deny) => {
             let reason = Some(excerpt(&outcome.stderr)).filter(|reason| !reason.is_empty());
             verdict.merge(Verdict::deny(reason.unwrap_or_else(|| job.failure(outcome))));
         }
