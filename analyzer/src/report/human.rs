@@ -55,18 +55,20 @@ fn diagnostic<'a>(report: &Report, finding: &'a Finding) -> Group<'a> {
     let title = level.primary_title(printable(&finding.message)).id(printable(&finding.check));
     let cell = finding.position.cell.map(|cell| format!(":cell {cell}")).unwrap_or_default();
     let path = format!("{}{cell}", printable(&report.shown(&finding.path)));
-    // The excerpt may be cut or masked, so the position is given apart from it.
-    let group = title.element(Origin::path(path).line(finding.position.line).char_column(finding.position.column));
-    group.elements(finding.excerpt.as_ref().map(|excerpt| {
-        let [before, marked, after] = parts(excerpt);
-        let mark = AnnotationKind::Primary.span(before.len()..before.len() + marked.len());
-        Snippet::source(before + &marked + &after).line_start(finding.position.line).annotation(mark)
-    }))
+    let Some(excerpt) = &finding.excerpt else {
+        return title.element(Origin::path(path).line(finding.position.line).char_column(finding.position.column));
+    };
+    let [before, marked, after] = parts(excerpt);
+    let mark = AnnotationKind::Primary.span(before.len()..before.len() + marked.len());
+    title.element(
+        Snippet::source(before + &marked + &after).path(path).line_start(finding.position.line).annotation(mark),
+    )
 }
 
-/// The printable text before, in and after the highlight.
+/// The printable text before, in and after the highlight. Tabs stay, so that columns do.
 pub(super) fn parts(Excerpt { line, highlight }: &Excerpt) -> [String; 3] {
     let start = line.floor_char_boundary(highlight.start);
     let end = line.floor_char_boundary(highlight.end).max(start);
-    [&line[..start], &line[start..end], &line[end..]].map(|part| printable(part).into_owned())
+    let parts = [&line[..start], &line[start..end], &line[end..]];
+    parts.map(|part| part.split('\t').map(printable).collect::<Vec<_>>().join("\t"))
 }
