@@ -9,6 +9,7 @@ use std::time::Duration;
 
 use hooks_analyzer::safety::{moves, secrets};
 use hooks_analyzer::{Change, Content};
+use hooks_languages::Language;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
@@ -27,7 +28,7 @@ pub struct Session {
     directory: PathBuf,
 }
 
-/// The files that a session has read and changed, in order.
+/// The source files that a session has read, and the files of a checkout that it has changed, in order.
 pub struct Journal(pub Vec<Step>);
 
 #[derive(Deserialize, Serialize)]
@@ -127,8 +128,13 @@ impl Session {
 
     /// Adds what a tool call is about to read and change to the journal.
     pub(crate) fn note(&self, action: &Action) {
-        let reads = action.reads().iter().map(|place| Step { path: place.path.clone(), versions: None, removed: None });
-        self.record(reads.take(MAX_READS_NOTED).chain(action.changes().changes.iter().map(Step::from)));
+        let reads = action
+            .reads()
+            .iter()
+            .filter(|place| Language::for_path(&place.relative).is_some())
+            .map(|place| Step { path: place.path.clone(), versions: None, removed: None });
+        let changes = action.changes().changes.iter().filter(|change| change.place.root != Path::new("/"));
+        self.record(reads.take(MAX_READS_NOTED).chain(changes.map(Step::from)));
     }
 
     /// One append, so that it costs microseconds and writers do not mix. A lost step only makes the guards stricter.

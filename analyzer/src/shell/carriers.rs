@@ -54,11 +54,15 @@ impl Walker {
     }
 
     fn shell(&mut self, command: &Command, index: usize, input: &Input) -> Option<Content> {
-        let options =
-            Syntax::leading("c|command o= O= rcfile= init-file= n|noexec s version help").read(command.arguments());
-        let is_plus_option = |word: &&&Word| word.as_str().starts_with('+');
-        let skipped = options.operands.iter().take_while(is_plus_option).count();
-        let operands = options.owned_operands(skipped);
+        // `+x` and `+o name` switch options off, and only the second takes a value.
+        let is_option = |word: &&Word| word.as_str().starts_with(['-', '+']);
+        let count = command.arguments().iter().take_while(is_option).count();
+        let mut arguments = command.arguments().to_vec();
+        for word in arguments[..count].iter_mut().filter(|word| word.text.starts_with('+')) {
+            word.text = if word.text.ends_with(['o', 'O']) { "-o" } else { "-x" }.to_owned();
+        }
+        let options = Syntax::leading("c|command o= O= rcfile= init-file= n|noexec s version help").read(&arguments);
+        let operands = options.owned_operands(0);
         if options.has_any("noexec version help") {
             return None;
         }
@@ -69,6 +73,7 @@ impl Walker {
         }
         let file = operands.first().filter(|_| !options.has("s"));
         if let Some(file) = file {
+            self.access(self.target(file), Effect::Source);
             self.note_unseen(index, if file.as_str().chars().eq([UNKNOWN]) { file.as_str() } else { "" });
         } else if input.content.as_ref().is_some_and(|content| content.chunks == [Chunk::Unknown(OUTPUT)]) {
             self.script.commands[index].unseen_code = Some(UnseenCode::Unknown);

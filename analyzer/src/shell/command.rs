@@ -24,6 +24,7 @@ pub struct Command {
     pub fed_by: Arc<[usize]>,
     /// Set on a shell or interpreter that runs code which the command does not show.
     pub unseen_code: Option<UnseenCode>,
+    pub(super) program: Arc<str>,
     pub(super) directory: Arc<PathBuf>,
     pub(super) environment: Arc<Vec<(String, Word)>>,
 }
@@ -38,7 +39,7 @@ pub enum UnseenCode {
 impl Command {
     /// The program's name without its directory: `git` for `/usr/bin/git`.
     pub fn program(&self) -> &str {
-        program_name(&self.words[0])
+        &self.program
     }
 
     pub fn arguments(&self) -> &[Word] {
@@ -71,6 +72,9 @@ impl Command {
 
     /// The subcommand and all that follows it.
     pub fn after_global_options(&self) -> &[Word] {
+        if !self.arguments().first().is_some_and(|first| first.as_str().starts_with('-')) {
+            return self.arguments();
+        }
         let operands = syntaxes::global(self.program()).read(self.arguments()).operands.len();
         &self.words[self.words.len() - operands..]
     }

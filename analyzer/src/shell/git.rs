@@ -28,8 +28,8 @@ impl<'a> Git<'a> {
         if command.program() != "git" {
             return None;
         }
-        let global = syntaxes::global("git").read(command.arguments());
-        let rest = &command.words[command.words.len() - global.operands.len()..];
+        let rest = command.after_global_options();
+        let global = syntaxes::global("git").read(&command.words[1..command.words.len() - rest.len()]);
         let (subcommand, arguments) = rest.split_first().filter(|_| !global.has_any("help version"))?;
         let mut directory = Target::from(PathBuf::clone(&command.directory));
         let mut config = settings_from_environment(command);

@@ -79,7 +79,7 @@ pub struct Access {
 pub enum Effect {
     /// The content is shown, copied or sent.
     Read,
-    /// The shell takes the file in with `source`.
+    /// A shell runs the file, or takes it in with `source`.
     Source,
     Write {
         content: Content,

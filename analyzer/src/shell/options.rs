@@ -108,6 +108,9 @@ impl<'a> Syntax<'a> {
     }
 
     fn abbreviated(self, written: &str) -> Option<(&'a str, Value)> {
+        if !self.list.contains(written) {
+            return None;
+        }
         let mut candidates =
             self.entries().filter(|(spellings, _)| spelt(spellings).any(|name| name.starts_with(written)));
         let (spellings, takes) = candidates.next().filter(|_| candidates.next().is_none())?;

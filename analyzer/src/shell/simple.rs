@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use brush_parser::ast::{self, CommandPrefixOrSuffixItem as Item, IoFileRedirectKind as Kind};
 
-use super::command::{Command, UnseenCode};
+use super::command::{Command, UnseenCode, program_name};
 use super::content::{Chunk, Content};
 use super::target::Target;
 use super::walk::{Input, STEP, Walker};
@@ -115,6 +115,7 @@ impl Walker {
             guessed: state.guessed,
             fed_by: input.fed_by.clone(),
             unseen_code: words[0].as_str().starts_with(DOWNLOAD).then_some(UnseenCode::Download),
+            program: program_name(&words[0]).into(),
             directory: state.directory.clone(),
             environment: state.exported.clone(),
             words,

@@ -75,6 +75,9 @@ fn commands_are_found_inside_every_carrier() {
         "node -e \"require('child_process').execSync('git gc')\"",
         "ruby -e 'system \"git\", \"gc\"'",
         "perl -e '`git gc`'",
+        "ruby -e '%x(git gc)'",
+        "awk 'BEGIN { \"git gc\" | getline }'",
+        "bash +x -c 'git gc'",
         "awk 'BEGIN { system(\"git gc\") }'",
     ] {
         check_runs(text, "git gc");

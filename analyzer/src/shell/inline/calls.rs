@@ -87,7 +87,9 @@ impl Evaluator<'_> {
         let is_certain = is_qualified || matches!(self.dialect, Dialect::Perl | Dialect::Php);
         match name.trim_end_matches("Sync") {
             "exec" if self.dialect == Dialect::Python => {}
-            "run" | "call" if !is_certain && !matches!(argument(0), Value::List(_)) => {}
+            "run" | "call"
+                if !is_certain && !matches!(argument(0), Value::List(_)) && keyword(arguments, "shell").is_none() => {}
+            "execv" | "execvp" | "execl" | "execlp" => self.start(arguments.get(1..).unwrap_or_default()),
             "system" | "popen" | "exec" | "run" | "call" | "check_call" | "check_output" | "Popen" | "getoutput"
             | "getstatusoutput" | "spawn" | "execFile" | "shell_exec" | "passthru" | "capture2" | "capture3" => {
                 self.start(arguments)

@@ -96,6 +96,25 @@ impl<'a> Evaluator<'a> {
                 let path = self.perl_output.clone().unwrap_or_default();
                 self.writer_method(&path, "print", &Value::Text(text.clone()))
             }
+            [Token::Name(name), Token::Mark('+'), Token::Mark('='), Token::Text(more), Token::Mark('\n' | ';'), ..] => {
+                self.skip(4);
+                match self.variables.get_mut(name) {
+                    Some(Value::Text(text)) => text.push_str(more),
+                    Some(Value::Read(content)) => content.append(Content::text(more.as_str())),
+                    _ => _ = self.variables.remove(name),
+                }
+                Value::Unknown
+            }
+            [Token::Text(code), Token::Mark('|'), Token::Name("getline"), ..] => {
+                self.skip(3);
+                self.walker.child_shell(code, &[], &Input::default());
+                Value::Unknown
+            }
+            [Token::Name("getline"), Token::Name(_), Token::Mark('<'), Token::Text(file), ..]
+            | [Token::Name("getline"), Token::Mark('<'), Token::Text(file), ..] => {
+                self.skip(3);
+                Value::Read(self.walker.read(&file.as_str().into()))
+            }
             [Token::Name("for"), Token::Name(name), ..]
             | [Token::Name(name), Token::Mark('+'), Token::Mark('='), ..] => {
                 self.variables.remove(name);

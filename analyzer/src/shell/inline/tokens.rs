@@ -42,6 +42,9 @@ pub(super) fn split(dialect: Dialect, code: &str) -> Vec<Token<'_>> {
                 length = closing(&rest[length..], "/").map_or(rest.len(), |end| length + end + 1);
             }
             tokens.push(Token::Name("pattern"));
+        } else if let Some(code) = quoted_command(dialect, rest) {
+            tokens.push(Token::Shell(code.to_owned()));
+            length = code.len() + 3;
         } else if is_name_part(first) {
             length = rest.find(|character| !is_name_part(character)).unwrap_or(rest.len());
             tokens.push(Token::Name(&rest[..length]));
@@ -56,6 +59,18 @@ pub(super) fn split(dialect: Dialect, code: &str) -> Vec<Token<'_>> {
         rest = &rest[length..];
     }
     tokens
+}
+
+/// The inside of Ruby's `%x(…)` or Perl's `qx(…)`.
+fn quoted_command(dialect: Dialect, text: &str) -> Option<&str> {
+    let rest = match dialect {
+        Dialect::Ruby => text.strip_prefix("%x")?,
+        Dialect::Perl => text.strip_prefix("qx")?,
+        _ => return None,
+    };
+    let (_, close) =
+        [('(', ')'), ('{', '}'), ('[', ']'), ('/', '/')].into_iter().find(|(open, _)| rest.starts_with(*open))?;
+    rest[1..].split(close).next()
 }
 
 fn is_name_part(character: char) -> bool {
