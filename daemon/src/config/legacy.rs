@@ -78,6 +78,12 @@ pub(super) fn modernise(document: &mut Value) -> Vec<String> {
         note("plugins", "as a list it names no event; list the files under `plugins.plugins`");
     }
 
+    let releases = &document["handlers"]["session_start"]["version_check"];
+    let has_source = releases["repository"].is_string() || !env!("CARGO_PKG_REPOSITORY").is_empty();
+    if releases.is_object() && releases["enabled"] != false && !has_source {
+        note("handlers.session_start.version_check", "its `repository` option must name where you install from");
+    }
+
     if let Some(level) = take(document, "settings.logging_level") {
         set_default(document, &["daemon", "log_level"], level);
     }

@@ -146,7 +146,7 @@ fn validate(project: &Project, path: Option<PathBuf>, out: &mut dyn Write) -> an
     let (errors, warnings) = checked.unwrap_or_else(|cause| (vec![format!("{}: {cause}", path.display())], Vec::new()));
     let guidance = match (errors.is_empty(), warnings.is_empty()) {
         (true, true) => "The file is valid.",
-        (true, false) => "The file is valid. The keys under `warnings` can be deleted.",
+        (true, false) => "The file is valid. The keys under `warnings` have no effect.",
         (false, _) => "Correct the errors. `hooks-daemon handlers --all` lists the handlers' names.",
     };
     let report = json!({"valid": errors.is_empty(), "errors": errors, "warnings": warnings, "guidance": guidance});

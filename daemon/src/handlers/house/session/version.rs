@@ -54,8 +54,7 @@ impl Configured for VersionCheck {
     fn act(&self, call: &Call, _: &Verdict) -> Option<Verdict> {
         let is_start = call.event.kind == EventKind::SessionStart;
         if self.repository.is_empty() {
-            let text = "version_check does nothing until its `repository` option names where you install from.";
-            return (is_start && is_new_session(call)).then(|| Verdict::message(text));
+            return None;
         }
         if is_start || is_first_time(call, "version_check") {
             self.refresh(call);
