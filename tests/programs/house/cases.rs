@@ -15,7 +15,9 @@ fn every_case_gets_its_verdict() {
         for (path, text) in case["files"].as_object().into_iter().flatten() {
             sandbox.write(path, text.as_str().unwrap());
         }
-        let answer = sandbox.handle(&case["event"]);
+        let tool =
+            case["event"]["tool_name"].as_str().filter(|tool| ["Write", "Edit"].contains(tool)).unwrap_or("Bash");
+        let answer = send(&sandbox, &format!("PreToolUse.{tool}"), case["event"].clone());
         if case["right"] != answer.decision() || answer.decision() == "deny" && !answer.reason().contains(rule) {
             wrong.push(format!("{}: {}", case["event"]["tool_input"], answer.0));
         }

@@ -174,6 +174,20 @@ fn type_checks_and_installs_run_where_the_project_is() {
 }
 
 #[test]
+fn only_the_linked_tests_run() {
+    let sandbox = project("post_tool_use", "test_on_edit");
+    program(&sandbox, "pytest", "printf '<%s>' \"$@\"; exit 1");
+    let test = |name: &str| format!("from {name} import total\n\ndef test_total():\n    assert total() == 1\n");
+    sandbox.write("tests/test_tax.py", test("tax")).write("src/tax.py", "def total():\n    return 1\n");
+    let arguments = format!("<-q><{}/tests/test_cart.py>", sandbox.root.display());
+    assert!(after_write(&sandbox, "tests/test_cart.py", &test("cart")).reason().ends_with(&arguments));
+    assert!(after_write(&sandbox, "src/cart.py", "def total():\n    return 2\n").reason().ends_with(&arguments));
+    for path in ["src/alone.py", "tests/conftest.py"] {
+        assert_eq!(after_write(&sandbox, path, "def other():\n    return 2\n").0, Value::Null);
+    }
+}
+
+#[test]
 fn tables_are_lined_up() {
     let sandbox = project("post_tool_use", "markdown_table_formatter");
     assert_has(after_write(&sandbox, "a.md", "* x\n\n|a|b|\n|-|-|\n|long|c|\n").context(), &["a.md was reformatted"]);

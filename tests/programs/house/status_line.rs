@@ -24,15 +24,26 @@ fn every_part_shows() {
     sandbox.write(".claude/settings.json", r#"{"alwaysThinkingEnabled": true, "effortLevel": "low"}"#).commit();
     sandbox.git(&["remote", "add", "origin", "git@example.com:team/shop.git"]);
     assert!(
-        cli(&sandbox, &["install"]).0 && cli(&sandbox, &["enable", "status_line"]).0 && cli(&sandbox, &["start"]).0
+        cli(&sandbox, &["install"]).0 && cli(&sandbox, &["enable", "status_line"]).0 && cli(&sandbox, &["restart"]).0
     );
     assert_has(&sandbox.read(".claude/settings.json"), &["\"statusLine\""]);
+
+    sandbox.forward(&sandbox.tool_call("Bash", json!({"command": "git reset --hard && sudo pip install x"})));
+    assert_has(&cli(&sandbox, &["health"]).1, &["Requests: 1\n", "Errors: 0"]);
 
     let shown = line(&sandbox, &sandbox.root.join("src/web"), 200_000, json!(35));
     assert!(shown.starts_with("📁 shop | 🤖 "), "{shown}");
     assert_has(
         &shown,
-        &["Opus", "▌\x1b[0m\x1b[90m▌▌", "◑ 35.0%", "| 💭 On | 🕐 ", "\x1b[90mwork", "| 📁 src/web | 🪝 ", "INFO"],
+        &[
+            "Opus",
+            "▌\x1b[0m\x1b[90m▌▌",
+            "◑ 35.0%",
+            "| 💭 On | 🕐 ",
+            "\x1b[90mwork",
+            "| 📁 src/web | 🪝 ",
+            "INFO : 🛡️ 1",
+        ],
     );
     assert_has(&line(&sandbox, &sandbox.root, 1_000_000, json!(35)), &["◕ 35.0%"]);
     assert_has(&line(&sandbox, &sandbox.root, 200_000, Value::Null), &["◔ 0.0%"]);

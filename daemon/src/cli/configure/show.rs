@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::Write;
 use std::process::ExitCode;
+use std::time::UNIX_EPOCH;
 
 use hooks_analyzer::Level;
 use serde_json::{Map, Value, json};
@@ -15,7 +16,7 @@ use crate::locate::Runtime;
 use crate::pipeline::{Entry, Pipeline, Runner};
 use crate::project::Project;
 use crate::wire::Caller;
-use crate::{control, install, registry};
+use crate::{control, install, log, registry};
 
 struct Row {
     name: String,
@@ -172,6 +173,13 @@ pub fn health(project: &Project, pipeline: &Pipeline, out: &mut dyn Write) -> an
     if let Some(status) = &status {
         let uptime = house::uptime(&project.root).unwrap_or_default();
         writeln!(out, "PID: {}\nVersion: {}\nUptime: {uptime}", status.pid, status.version)?;
+        let started = Runtime::of(&project.root).socket.metadata()?.modified()?.duration_since(UNIX_EPOCH)?.as_millis();
+        let mut records = log::read(&project.state_directory(&Caller::this_process()));
+        records.retain(|record| u128::from(record.time) >= started);
+        let mean =
+            records.iter().map(|record| record.micros as f64).sum::<f64>() / records.len().max(1) as f64 / 1000.0;
+        let errors = records.iter().filter(|record| !record.failed.is_empty()).count();
+        writeln!(out, "Requests: {}\nMean latency: {:.2} ms\nErrors: {errors}", records.len(), mean.abs())?;
     }
     writeln!(out, "Handlers:")?;
     for (event, rows) in rows(project, pipeline, false, false) {

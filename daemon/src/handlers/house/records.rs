@@ -16,8 +16,9 @@ use crate::event::EventKind::{
     Notification, PreCompact, PreSkillShellCommand, PreToolUse, SessionEnd, Stop, SubagentStop,
 };
 use crate::handler::{Call, Subscription};
+use crate::log::Outcome;
 use crate::registry::{Build, Meta};
-use crate::verdict::{Decision, Verdict};
+use crate::verdict::Verdict;
 
 pub static NOTIFICATION_LOGGER: Meta = Meta {
     name: "notification_logger",
@@ -84,14 +85,8 @@ fn log(call: &Call, name: &str, fields: Map<String, Value>) -> Option<Verdict> {
 fn log_command(call: &Call, verdict: &Verdict) -> Option<Verdict> {
     let copied = ["session_id", "agent_type", "cwd", "tool_name"].into_iter();
     let mut fields: Map<_, _> = copied.filter_map(|key| Some((key.to_owned(), call.event.text(key)?.into()))).collect();
-    let decision = match verdict.decision() {
-        Some(Decision::Deny) => "deny",
-        Some(Decision::Ask) => "ask",
-        Some(Decision::Approve) => "approve",
-        None => "pass",
-    };
     fields.insert("command".to_owned(), call.event.tool_input()["command"].clone());
-    fields.insert("decision".to_owned(), decision.into());
+    fields.insert("decision".to_owned(), Outcome::of(verdict).name().into());
     log(call, "commands.jsonl", fields)
 }
 

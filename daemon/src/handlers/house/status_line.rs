@@ -176,6 +176,9 @@ fn daemon_stats(call: &Call) -> Option<Verdict> {
         status.lines().find_map(|line| line.strip_prefix("VmRSS:")?.trim_end_matches("kB").trim().parse().ok());
     parts.extend(resident.map(|kibibytes: u64| format!("{}MB", kibibytes >> 10)));
     parts.push(format!("{:?}", call.pipeline.config.daemon.log_level).to_uppercase());
+    let totals = call.project.log.totals();
+    let counts = [("❌", totals.failures), ("🛡️", totals.stops)].into_iter().filter(|(_, count)| *count > 0);
+    parts.extend(counts.map(|(icon, count)| format!("{icon} {count}")));
     let checks_versions = call.pipeline.entries.iter().any(|entry| entry.name == version::VERSION_CHECK.name);
     parts.extend(checks_versions.then(|| version::newer_release(call)).flatten().map(|tag| format!("📦 {tag}")));
     Some(Verdict::context(format!("🪝 {}", parts.join(" : "))))

@@ -12,10 +12,13 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use hooks_analyzer::Place;
+use hooks_analyzer::testing::Standing;
+use hooks_languages::Language;
 
 use super::support::process::{self, Outcome};
 use super::support::text;
 use crate::handler::{Call, Subscription};
+use crate::handlers::testing::standing;
 
 /// Of a command's output, the agent gets this much.
 const MAX_OUTPUT_CHARACTERS: usize = 4000;
@@ -71,8 +74,17 @@ impl Job<'_> {
     }
 }
 
-fn linked_tests(_call: &Call, _file: &Place) -> Vec<PathBuf> {
-    Vec::new()
+/// A test is its own linked test, but a helper beside the tests has none.
+fn linked_tests(call: &Call, file: &Place) -> Vec<PathBuf> {
+    if let Standing::Linked(links) = standing(&call.pipeline.config, file) {
+        return links.iter().map(|link| file.root.join(&link.test)).collect();
+    }
+    let name = file.file_name().to_lowercase();
+    let is_named_as_one = ["test", "spec"].iter().any(|word| name.contains(word))
+        && !["conftest", "helper", "util"].iter().any(|word| name.contains(word));
+    let is_test_side =
+        Language::for_path(&file.relative).is_some_and(|language| language.testing.is_test_side(&file.relative));
+    Vec::from_iter((is_named_as_one && is_test_side).then(|| file.path.clone()))
 }
 
 fn excerpt(output: &str) -> String {
