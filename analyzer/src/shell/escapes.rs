@@ -4,10 +4,10 @@ use super::word::Word;
 
 /// Decodes C-style escapes, as in `$'…'`, `printf` and most languages' strings.
 pub(super) fn decode(text: &str) -> String {
-    let mut decoded = String::with_capacity(text.len());
+    let mut decoded = Vec::with_capacity(text.len());
     let mut rest = text;
     while let Some((before, after)) = rest.split_once('\\') {
-        decoded.push_str(before);
+        decoded.extend(before.as_bytes());
         let number = |skip: usize, radix: u32, most: usize| {
             let digits = after[skip..].chars().take(most).take_while(|digit| digit.is_digit(radix)).count();
             let code = u32::from_str_radix(&after[skip..skip + digits], radix).ok()?;
@@ -26,10 +26,14 @@ pub(super) fn decode(text: &str) -> String {
             _ => None,
         };
         let (character, length) = escape.unwrap_or(('\\', 0));
-        decoded.push(character);
+        match u8::try_from(character) {
+            // A hexadecimal or octal escape gives one byte, which may be part of a character.
+            Ok(byte) if !after.starts_with(['u', 'U']) => decoded.push(byte),
+            _ => decoded.extend(character.encode_utf8(&mut [0; 4]).as_bytes()),
+        }
         rest = &after[length..];
     }
-    decoded + rest
+    String::from_utf8_lossy(&decoded).into_owned() + rest
 }
 
 /// Drops each backslash that stands before one of these characters.

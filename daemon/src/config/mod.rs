@@ -93,12 +93,21 @@ fn words(value: &Value) -> Vec<&str> {
 
 /// One file as a layer. The error names the line and the cause.
 pub fn parse(text: &str) -> Result<Value, String> {
-    match serde_saphyr::from_str(text) {
+    match serde_saphyr::from_str(text).or_else(|error| parse_with_tabs(text).ok_or(error)) {
         Ok(Value::Null) => Ok(Map::new().into()),
         Ok(mapping @ Value::Object(_)) => Ok(mapping),
         Ok(_) => Err("line 1: the file must be a mapping of keys, such as `handlers:`".to_owned()),
         Err(error) => Err(error.without_snippet().to_string()),
     }
+}
+
+/// YAML forbids tabs as indentation. Where no line is indented with spaces, their meaning is plain all the same.
+fn parse_with_tabs(text: &str) -> Option<Value> {
+    let respace = |line: &str| {
+        let rest = line.trim_start_matches('\t');
+        (!line.starts_with(' ')).then(|| format!("{}{rest}\n", "    ".repeat(line.len() - rest.len())))
+    };
+    serde_saphyr::from_str(&text.lines().map(respace).collect::<Option<String>>()?).ok()
 }
 
 /// An option may stand beside `enabled` or under `options`. `name: false` is short for `name: {enabled: false}`, a bare
