@@ -12,6 +12,6 @@ thread_local! {
 pub fn parse(grammar: &tree_sitter::Language, text: &str) -> Option<Tree> {
     PARSER.with_borrow_mut(|parser| {
         parser.set_language(grammar).ok()?;
-        parser.parse(text, None)
+        parser.parse(crate::strategies::ruby::defuse(grammar, text).as_bytes(), None)
     })
 }

@@ -4,7 +4,7 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::ops::Range;
 
 use hooks_languages::suppression::{Anchor, Surroundings, Words};
-use hooks_languages::syntax::is_word_byte;
+use hooks_languages::syntax::{TokenKind, is_word_byte};
 use hooks_languages::{Outline, Scope, Source, Suppression};
 use memchr::memmem;
 use rustc_hash::FxHashMap;
@@ -175,6 +175,13 @@ impl Evidence for FromRecords<'_> {
             let is_rewrapped = !now.is_empty() && then.share_in(now).max(now.share_in(then)) == 1.0;
             let mut lines = code_lines(outline, self.source.covered(self.suppressions[new]));
             let was_inside = then.share_in(&self.old[old].anchor.body) == 1.0 && !now.is_empty();
+            let is_own_region = |other: &Record| {
+                other.scope == Scope::Region
+                    && other.rules == self.old[old].rules
+                    && then.share_in(&other.anchor.body) == 1.0
+            };
+            let was_inside =
+                was_inside || self.old.iter().enumerate().any(|(index, other)| index != old && is_own_region(other));
             !then.is_empty() && !is_rewrapped && !was_inside && lines.any(|line| Words::of(outline, line) == *then)
         };
         is_taken_in(&was.after, &is.after) || is_taken_in(&was.before, &is.before)
@@ -186,8 +193,14 @@ impl Evidence for FromRecords<'_> {
             let heads: rustc_hash::FxHashSet<usize> =
                 self.suppressions.iter().map(|suppression| suppression.head.end).collect();
             let mut lines = FxHashMap::<u32, Vec<_>>::default();
-            for line in code_lines(outline, 0..outline.text.len()).filter(|line| !heads.contains(&line.end)) {
-                lines.entry(Anchor::exact(outline, line.clone())).or_default().push(line);
+            for line in code_lines(outline, 0..outline.text.len()) {
+                // A test is known by its title.
+                let title = outline.tokens(line.clone()).take(8).find(|token| token.kind == TokenKind::Literal);
+                for code in
+                    title.map(|title| title.range()).into_iter().chain([line]).filter(|code| !heads.contains(&code.end))
+                {
+                    lines.entry(Anchor::exact(outline, code.clone())).or_default().push(code);
+                }
             }
             lines
         });
@@ -203,6 +216,8 @@ impl Evidence for FromRecords<'_> {
         let is_inside = old.anchor.name != 0 && old.anchor.name == new.anchor.surroundings.item;
         old.scope == Scope::File
             || is_inside
-            || new.scope < old.scope && !new.anchor.head.is_empty() && new.anchor.body.share_in(&old.anchor.body) == 1.0
+            || new.scope <= old.scope
+                && !new.anchor.head.is_empty()
+                && new.anchor.body.share_in(&old.anchor.body) == 1.0
     }
 }

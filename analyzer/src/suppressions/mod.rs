@@ -7,6 +7,8 @@ mod exemptions;
 mod matching;
 mod policy;
 mod record;
+#[cfg(test)]
+mod tests;
 
 use hooks_languages::suppression::confirmed;
 use hooks_languages::{Source, Suppression};

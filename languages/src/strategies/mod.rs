@@ -30,3 +30,22 @@ pub static LANGUAGES: [&Language; 12] = [
     &csharp::CSHARP,
     &dart::DART,
 ];
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_node_kind_is_known_to_a_grammar() {
+        for language in LANGUAGES {
+            let sharers = LANGUAGES.into_iter().filter(|other| std::ptr::eq(other.syntax, language.syntax));
+            let grammars: Vec<_> = sharers.map(|other| (other.grammar)(true)).collect();
+            for kind in [language.syntax.literal_kinds, language.syntax.carrier_kinds].concat() {
+                assert!(
+                    grammars.iter().any(|grammar| grammar.id_for_node_kind(kind, true) != 0),
+                    "{language:?}: {kind}"
+                );
+            }
+        }
+    }
+}

@@ -100,7 +100,8 @@ fn carries(tree: &Tree, outline: Outline, carrier: Range<usize>, is_comment: boo
         let node = cursor.node();
         let kind = node.kind();
         let is_carrier = if is_comment {
-            kind.ends_with("comment") || kind.starts_with('#') && outline.syntax.preprocessor.is_some()
+            kind.ends_with("comment")
+                || (kind.starts_with('#') || kind.starts_with("preproc")) && outline.syntax.preprocessor.is_some()
         } else {
             outline.syntax.carrier_kinds.contains(&kind) && node.start_byte() >= carrier.start
         };

@@ -58,30 +58,54 @@ impl Layout {
             }
             while !cursor.goto_next_sibling() {
                 if !cursor.goto_parent() {
-                    return layout;
+                    return layout.with_preprocessor_lines(text, syntax);
                 }
             }
         }
     }
 
+    /// The grammar gives these lines many shapes, and hides some.
+    fn with_preprocessor_lines(mut self, text: &str, syntax: &Syntax) -> Self {
+        let Some(line_end) = syntax.preprocessor else { return self };
+        let is_first =
+            |at: usize| text[..at].trim_end_matches([' ', '\t']).bytes().last().is_none_or(|byte| byte == b'\n');
+        let starts =
+            memchr::memchr_iter(b'#', text.as_bytes()).filter(|at| is_first(*at) && self.span_at(*at).is_none());
+        let lines: Vec<Span> =
+            starts.map(|start| Span { start, end: line_end(text, start), is_comment: true }).collect();
+        self.spans.extend(lines);
+        self.spans.sort_by_key(|span| span.start);
+        self.spans.dedup_by(|later, earlier| later.start < earlier.end);
+        self
+    }
+
     /// Records a node that is not code, and says whether its children can matter.
     fn note(&mut self, node: Node, text: &str, syntax: &Syntax) -> bool {
-        let (start, mut end) = (node.start_byte(), node.end_byte());
-        let (kind, is_leaf) = (node.kind(), node.child_count() == 0);
-        let first = text.as_bytes().get(start).filter(|_| start < end && is_leaf);
-        let is_comment = kind.ends_with("comment") || kind.starts_with("shebang") || kind == "hash_bang_line";
-        let preprocessor = syntax.preprocessor.filter(|_| first == Some(&b'#'));
-        let is_preprocessor = preprocessor.is_some();
-        let is_literal = node.is_named() && syntax.literal_kinds.contains(&kind) || first == Some(&b'`');
-        if let Some(line_end) = preprocessor {
-            end = line_end(text, start);
+        let (start, mut end, kind) = (node.start_byte(), node.end_byte(), node.kind());
+        let leaf = text.get(start..end).filter(|_| node.child_count() == 0).unwrap_or_default().trim_start();
+        let is_comment = kind.ends_with("comment") && kind != "html_comment"
+            || kind.starts_with("shebang")
+            || kind == "hash_bang_line";
+        let is_data = syntax.end_of_code == Some(leaf);
+        let is_literal = node.is_named() && syntax.literal_kinds.contains(&kind) || leaf.starts_with('`') || is_data;
+        if is_data {
+            end = text.len();
         } else if is_comment {
             end = start + text.get(start..end).map_or(0, |comment| comment.trim_end_matches('\n').len());
         }
+        // PHP's grammar takes a line of a here-document or of markup for a comment.
+        let is_interpolated = |literal: &Span| {
+            syntax.end_of_code.is_none_or(|word| !text[literal.start..].starts_with(word))
+                && node
+                    .parent()
+                    .is_some_and(|parent| !parent.kind().contains("doc") && !parent.kind().starts_with("text"))
+        };
         match self.spans.last().filter(|last| start < last.end) {
-            Some(last) if is_comment && !last.is_comment => self.inner_comments.push(start..end),
-            None if start < end && (is_comment || is_preprocessor || is_literal) => {
-                self.spans.push(Span { start, end, is_comment: is_comment || is_preprocessor });
+            Some(last) if is_comment && !last.is_comment && is_interpolated(last) => {
+                self.inner_comments.push(start..end)
+            }
+            None if start < end && (is_comment || is_literal) => {
+                self.spans.push(Span { start, end, is_comment });
             }
             _ => {}
         }

@@ -26,6 +26,8 @@ pub(crate) struct Syntax {
     pub quirk: fn(&mut Skim, usize) -> Step,
     /// Whether a file is a template, whose code begins at `<?`.
     pub opens_in_markup: bool,
+    /// A word after which the rest of the file is data. The grammars do not know these.
+    pub end_of_code: Option<&'static str>,
     /// Where the preprocessor line that begins at an offset ends, if the language has such lines.
     pub preprocessor: Option<fn(&str, usize) -> usize>,
     pub statements: Statements,
@@ -49,6 +51,7 @@ impl Syntax {
         quotes: &[Quote::new("\""), Quote::new("'")],
         quirk: |_, _| Ok(None),
         opens_in_markup: false,
+        end_of_code: None,
         preprocessor: None,
         statements: Statements::Semicolons,
         has_brace_blocks: true,

@@ -173,7 +173,12 @@ impl<'s> Outline<'s> {
         while (group.close as usize) < at {
             group = &groups[group.parent? as usize];
         }
-        let (start, end) = (group.open as usize, self.text.len().min(group.close as usize + 1));
+        // An unclosed group must end in one byte too, so that what is inside can be cut out.
+        let last = || self.text.as_bytes().iter().rposition(u8::is_ascii).unwrap_or_default();
+        let (start, end) = (
+            group.open as usize,
+            1 + if (group.close as usize) < self.text.len() { group.close as usize } else { last() },
+        );
         Some(Token { kind: TokenKind::Group, text: &self.text[start..=start], start, end })
     }
 

@@ -28,6 +28,7 @@ static SYNTAX: Syntax = Syntax {
     ],
     quirk,
     opens_in_markup: true,
+    end_of_code: Some("__halt_compiler"),
     separators: &["->", "::", "\\"],
     attributes: Attributes::HashBracket,
     literal_kinds: &[

@@ -4,9 +4,11 @@ mod skim;
 mod suppressions;
 pub(crate) mod testing;
 
+use std::borrow::Cow;
+
 use crate::Language;
 use crate::generated::Generated;
-use crate::syntax::{Attributes, BlockComments, Quote, Statements, Syntax, stops};
+use crate::syntax::{Attributes, BlockComments, Quote, Statements, Syntax, is_word_byte, stops};
 
 pub(crate) static RUBY: Language = Language {
     name: "ruby",
@@ -30,6 +32,7 @@ static SYNTAX: Syntax = Syntax {
         Quote::new("`").multiline().interpolating("#{"),
     ],
     quirk: skim::quirk,
+    end_of_code: Some("__END__"),
     statements: Statements::IndentedLines,
     separators: &[".", "&.", "::"],
     attributes: Attributes::None,
@@ -48,3 +51,22 @@ static SYNTAX: Syntax = Syntax {
     carrier_kinds: &["call", "identifier"],
     ..Syntax::C_FAMILY
 };
+
+/// The grammar's scanner keeps a here-document's label length in one byte, and aborts the process on a longer label.
+/// Turning such a `<<` into `<` keeps every offset.
+pub(crate) fn defuse<'t>(grammar: &tree_sitter::Language, text: &'t str) -> Cow<'t, str> {
+    const MAX_LABEL_BYTES: usize = 200;
+    let mut defused = Cow::Borrowed(text);
+    if *grammar != (RUBY.grammar)(false) {
+        return defused;
+    }
+    for (at, _) in text.match_indices('<').filter(|(at, _)| text[at + 1..].starts_with('<')) {
+        let mut label = text[at + 2..].trim_start_matches(['~', '-']).bytes().peekable();
+        let quote = label.next_if(|byte| b"\"'`".contains(byte));
+        let label = label.take_while(|byte| quote.map_or(is_word_byte(*byte), |quote| quote != *byte));
+        if label.take(MAX_LABEL_BYTES).count() == MAX_LABEL_BYTES {
+            defused.to_mut().replace_range(at..=at, " ");
+        }
+    }
+    defused
+}

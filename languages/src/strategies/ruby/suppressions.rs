@@ -81,6 +81,7 @@ fn judge(site: &Site) -> Option<Mark> {
     let opens_statement = site.outline.lead(site.chain.range.start).first().is_none_or(|token| {
         matches!(token.text, "and" | "or" | "&&" | "||" | "then" | "else" | "do" | "|" | "?" | ":")
     });
+    let opens_statement = opens_statement && !matches!(site.before(), "(" | "[" | ",");
     let is_method = text[word.end..].starts_with(['?', '!'])
         || matches!(site.after_word(), "=" | "." | "&." | "," | "||" | "+" | "-" | "==" | "<");
     if !opens_statement || is_method || !is_rspec(site, &site.chain) || site.index + 1 != site.chain.links.len() {
