@@ -165,6 +165,10 @@ impl Untouched {
         };
         let has_same_extent = match (&old.span, &new.span) {
             (Some(old_span), Some(new_span)) if old.scope == Scope::Region => stays(old_span.end, new_span.end),
+            // A skip in a test's body goes where its call goes, whatever happens to the header above.
+            _ if old.category.is_about_tests() && old.head.end <= old.carrier.start => {
+                is_intact(&old.carrier, &new.carrier)
+            }
             _ => is_intact(&old.head, &new.head),
         };
         (old.tool.name, old.category, old.scope, &old.rules) == (new.tool.name, new.category, new.scope, &new.rules)

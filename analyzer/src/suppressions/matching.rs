@@ -133,11 +133,11 @@ fn kinship(old: &Record, new: &Record) -> Option<Kinship> {
     if is_part && was.body == is.body {
         return Some(Kinship::Rewrapped);
     }
+    let is_tiny = was.head.0.len().max(is.head.0.len()) <= 2;
     let is_edit = match old.scope.max(new.scope) {
         Scope::Line => {
             // If a new line next to it is more like the old code, that line is the old code.
             let is_heir = |now: &Words, then: &Words| now != then && was.head.likeness(now) > head && !is_part;
-            let is_tiny = was.head.0.len().max(is.head.0.len()) <= 2;
             let needed = match (same_neighbours, is_same_item) {
                 (2, _) if is_tiny => 0.0,
                 (2, _) => 0.1,
@@ -154,7 +154,7 @@ fn kinship(old: &Record, new: &Record) -> Option<Kinship> {
             was.name != 0 && was.name == is.name
                 || body >= 0.7
                 || same_neighbours > 0 && head.max(body) >= 0.5
-                || same_neighbours == 2 && head >= 0.4
+                || same_neighbours == 2 && (head >= 0.4 || is_tiny && was.body == was.head)
         }
         _ => {
             body >= 0.5

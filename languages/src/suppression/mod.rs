@@ -257,6 +257,6 @@ fn as_reason(text: &str) -> Option<String> {
     if !text.contains('(') {
         text = text.trim_end_matches(')');
     }
-    // Visual Studio fills this in when nobody gave a reason.
-    (text.contains(char::is_alphabetic) && text != "<Pending>").then(|| text.to_owned())
+    // Visual Studio fills in the first when nobody gave a reason, and the second is for minifiers.
+    (text.contains(char::is_alphabetic) && text != "<Pending>" && text != "@preserve").then(|| text.to_owned())
 }

@@ -28,8 +28,8 @@ pub(crate) struct Mark {
     pub rules: Vec<String>,
     pub reason: Option<String>,
     pub carrier: Range<usize>,
-    /// Tells marks in one carrier apart.
-    pub start: usize,
+    /// The mark's own part of the carrier, which may hold several.
+    pub chain: Range<usize>,
     pub covers: Covers,
     pub is_attribute: bool,
 }
@@ -167,8 +167,8 @@ impl<'a, 's> Site<'a, 's> {
 
 impl Mark {
     pub fn on(chain: &Chain, tool: &'static Tool, category: Category, covers: Covers) -> Self {
-        let (carrier, start) = (chain.range.clone(), chain.range.start);
-        Self { tool, category, rules: Vec::new(), reason: None, carrier, start, covers, is_attribute: false }
+        let (carrier, chain) = (chain.range.clone(), chain.range.clone());
+        Self { tool, category, rules: Vec::new(), reason: None, carrier, chain, covers, is_attribute: false }
     }
 
     pub fn covering(self, covers: Covers) -> Self {
@@ -212,14 +212,14 @@ impl Mark {
             Covers::Line => (Scope::Line, outline.trim(outline.line(self.carrier.start)), None),
             Covers::File => (Scope::File, 0..0, None),
         };
-        let is_inner = self.start > outline.code_after(self.carrier.start) + 2;
+        let is_inner = self.chain.start > self.carrier.start + "#![".len();
         Suppression {
             tool: self.tool,
             category: self.category,
             rules: self.rules,
             scope,
             reason: self.reason,
-            directive: if is_inner { self.start } else { self.carrier.start }..self.carrier.end,
+            directive: if is_inner { self.chain } else { self.carrier.clone() },
             carrier: self.carrier,
             head,
             span,

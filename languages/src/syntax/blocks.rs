@@ -185,7 +185,21 @@ impl<'s> Outline<'s> {
         let is_modifier =
             |token: Token| matches!(token.text, "if" | "unless" | "rescue") && !self.is_always_taken(&token);
         self.syntax.statements == Statements::IndentedLines && self.rest(range.start).any(is_modifier)
-            || self.enclosures(range.start).next() == Some(Enclosure::Condition)
+            || match self.enclosures(range.start).next() {
+                Some(Enclosure::Condition) => true,
+                Some(Enclosure::Body(header)) => self.is_compiled_conditionally(header.end..range.start),
+                None => false,
+            }
+    }
+
+    /// Whether an `#if` is open at the end of `range`. Where `#` opens a comment, it opens no such thing.
+    fn is_compiled_conditionally(&self, range: Range<usize>) -> bool {
+        let lines = self.text.get(range).unwrap_or_default().lines().rev().take(STATEMENT_REACH).map(str::trim_start);
+        let mut depths = lines.scan(0, |depth, line| {
+            *depth += i32::from(line.starts_with("#if ")) - i32::from(line.starts_with("#endif"));
+            Some(*depth)
+        });
+        self.syntax.line_comment != "#" && depths.any(|depth| depth > 0)
     }
 
     /// The headers of the functions and types around `at`, innermost first.
