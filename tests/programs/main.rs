@@ -3,7 +3,9 @@
 mod daemon;
 mod extensions;
 mod house;
+mod install;
 mod safety;
 mod sandbox;
 mod scan;
+mod suppressions;
 mod testing;
