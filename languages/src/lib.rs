@@ -11,7 +11,7 @@ pub mod syntax;
 pub mod testing;
 
 pub use language::Language;
-pub use parser::parse;
+pub use parser::{MAX_PARSE_TIME, parse};
 pub use source::{Position, Source};
 pub use strategies::LANGUAGES;
 pub use suppression::{Category, Scope, Suppression};

@@ -116,9 +116,13 @@ impl<'a> Source<'a> {
         self.language.is_some_and(|language| language.testing.is_test_side(&self.path))
     }
 
-    /// Why the code in this file cannot be reached, as in a notebook that is not JSON.
+    /// Why the code in this file cannot be reached, as in a notebook that is not JSON. Ask after looking at it.
     pub fn fault(&self) -> Option<&str> {
-        self.embedding.as_ref()?.fault.as_deref()
+        let is_unread = self.layout.get().is_some_and(|layout| layout.is_unknown);
+        self.embedding
+            .as_ref()
+            .and_then(|embedding| embedding.fault.as_deref())
+            .or(is_unread.then_some("its syntax is too broken to parse in time"))
     }
 
     /// The grammar of this file and of its windows.
@@ -142,7 +146,7 @@ impl<'a> Source<'a> {
         let layout = self.layout.get_or_init(|| {
             let skimmed = if self.is_parsed_whole { None } else { Skim::run(self.script(), syntax, self.has_jsx).ok() };
             let parsed = || self.tree().map(|tree| Layout::of_tree(tree, self.script(), syntax));
-            let mut layout = skimmed.or_else(parsed).unwrap_or_default();
+            let mut layout = skimmed.or_else(parsed).unwrap_or_else(Layout::unknown);
             if let Some(markup) = self.embedding.as_ref().filter(|embedding| !embedding.is_notebook) {
                 layout.surround(&markup.scripts, &markup.comments, self.text.len());
             }

@@ -56,7 +56,12 @@ fn a_file_that_does_not_parse_is_left_with_its_line_named() {
 #[test]
 fn a_forwarder_that_is_not_on_path_is_reported_now_and_at_session_start() {
     let sandbox = Sandbox::new();
-    let output = sandbox.command(env!("CARGO_BIN_EXE_hooks-daemon")).arg("install").env("PATH", "/usr/bin:/bin").output().unwrap();
+    let output = sandbox
+        .command(env!("CARGO_BIN_EXE_hooks-daemon"))
+        .arg("install")
+        .env("PATH", "/usr/bin:/bin")
+        .output()
+        .unwrap();
     assert!(String::from_utf8_lossy(&output.stdout).contains("export PATH="));
 
     let shared = settings(&sandbox, SHARED);

@@ -18,7 +18,8 @@ fn every_edit_in_the_corpus_gets_its_verdict() {
     let mut wrong = Vec::new();
     for (index, line) in include_str!("../../corpus/suppression-edits.jsonl").lines().enumerate() {
         let directory = sandbox.root.join(format!("case{index}"));
-        let case: Value = serde_json::from_str(&line.replace("\"/project", &format!("\"{}", directory.display()))).unwrap();
+        let case: Value =
+            serde_json::from_str(&line.replace("\"/project", &format!("\"{}", directory.display()))).unwrap();
         for (path, content) in case["files"].as_object().into_iter().flatten() {
             sandbox.write(&format!("case{index}/{path}"), content.as_str().unwrap());
         }
@@ -35,7 +36,8 @@ fn every_edit_in_the_corpus_gets_its_verdict() {
 fn one_answer_says_where_what_and_how_to_fix() {
     let sandbox = Sandbox::new();
     sandbox.write("src/app.py", "import os\nimport re\n");
-    let answer = sandbox.forward(&sandbox.write_call("src/app.py", "import os  # noqa: F401\nimport re  # type: ignore\n"));
+    let answer =
+        sandbox.forward(&sandbox.write_call("src/app.py", "import os  # noqa: F401\nimport re  # type: ignore\n"));
     assert_eq!(answer.decision(), "deny");
     insta::assert_snapshot!(answer.reason(), @r"
     [qa_suppression] src/app.py:1: `# noqa: F401` silences F401 (ruff) on one line.
@@ -87,8 +89,10 @@ fn every_file_tool_is_judged_by_the_file_it_leaves() {
     let sandbox = Sandbox::new();
     let notebook = json!({"cells": [{"id": "a", "cell_type": "code", "source": ["import os  # noqa\n", "x = 1"]}]});
     sandbox.configure(NO_TEST_FIRST).write("app.py", "x = 1  # no\n").write("n.ipynb", notebook.to_string());
-    let steps = |last: &str| json!([{"old_string": "# no", "new_string": "# noq"}, {"old_string": "noq", "new_string": last}]);
-    let multi = |last| sandbox.tool_call("MultiEdit", json!({"file_path": sandbox.root.join("app.py"), "edits": steps(last)}));
+    let steps =
+        |last: &str| json!([{"old_string": "# no", "new_string": "# noq"}, {"old_string": "noq", "new_string": last}]);
+    let multi =
+        |last| sandbox.tool_call("MultiEdit", json!({"file_path": sandbox.root.join("app.py"), "edits": steps(last)}));
     let cell = |mode, kind, source| {
         let input = json!({"notebook_path": sandbox.root.join("n.ipynb"), "cell_id": "a", "edit_mode": mode, "cell_type": kind, "new_source": source});
         sandbox.tool_call("NotebookEdit", input)
@@ -109,7 +113,9 @@ fn every_file_tool_is_judged_by_the_file_it_leaves() {
 #[test]
 fn files_that_the_project_marks_as_generated_are_exempt() {
     let sandbox = Sandbox::new();
-    sandbox.configure(NO_TEST_FIRST).write(".gitattributes", "api/** linguist-generated\napi/own.py -linguist-generated\n");
+    sandbox
+        .configure(NO_TEST_FIRST)
+        .write(".gitattributes", "api/** linguist-generated\napi/own.py -linguist-generated\n");
     sandbox.write("src/.editorconfig", "[*.Api.cs]\ngenerated_code = true\n");
     let python = "import os  # noqa\n";
     for (path, content, expected) in [

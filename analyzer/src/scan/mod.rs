@@ -52,9 +52,10 @@ pub fn judge_bytes<T>(place: Place, bytes: &[u8], judge: impl Fn(&ChangeSet) -> 
         return if is_source { Err(io::Error::other("not a text file")) } else { Ok(Vec::new()) };
     }
     let after = Content::text(&place, decode(bytes));
-    readable(&after)?;
     let set = ChangeSet { route: Route::Tree, changes: vec![Change::new(place, Content::Absent, after)], base: &Disk };
-    catch_unwind(AssertUnwindSafe(|| judge(&set))).map_err(|_| io::Error::other("a check failed on it"))
+    let judged =
+        catch_unwind(AssertUnwindSafe(|| judge(&set))).map_err(|_| io::Error::other("a check failed on it"))?;
+    readable(&set.changes[0].after).map(|()| judged)
 }
 
 /// Fails for a container whose code cannot be reached, such as a notebook that is not JSON.

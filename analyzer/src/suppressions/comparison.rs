@@ -1,11 +1,12 @@
 //! The suppressions of two versions of a file, side by side.
 
+use std::cell::OnceCell;
 use std::ops::Range;
 
 use hooks_languages::suppression::Reason;
 use hooks_languages::{Scope, Source, Suppression};
-use memchr::memmem;
 use rayon::prelude::*;
+use rustc_hash::FxHashMap;
 
 use super::Record;
 use super::evidence::FromText;
@@ -22,6 +23,9 @@ pub(super) struct Addition<'a> {
     before: Option<&'a Source<'a>>,
     after: &'a Source<'a>,
 }
+
+/// How many more times each comment line stands in a file than it did.
+pub(super) type NewLines<'a> = OnceCell<FxHashMap<&'a str, isize>>;
 
 pub(super) struct Comparison<'a> {
     before: Option<&'a Source<'a>>,
@@ -114,7 +118,7 @@ impl<'a> Departures<'a> {
     }
 }
 
-impl Addition<'_> {
+impl<'a> Addition<'a> {
     pub fn is_on_new_code(&self) -> bool {
         self.before.is_none_or(|before| {
             !FromText::new(before, self.after, &[], &[]).is_barer_in(before, self.after, self.suppression)
@@ -122,12 +126,29 @@ impl Addition<'_> {
     }
 
     /// An old comment that merely happens to stand above a new suppression is no reason for it.
-    pub fn can_claim(&self, reason: &Reason) -> bool {
-        let (Some(comment), Some(before)) = (&reason.comment_above, self.before) else { return true };
-        let text = &self.after.code()[comment.clone()];
-        let count = |source: &Source| memmem::find_iter(source.code().as_bytes(), text).count();
+    pub fn can_claim(&self, reason: &Reason, new_lines: &NewLines<'a>) -> bool {
+        let (Some(comment), Some(before), Some(outline)) = (&reason.comment_above, self.before, self.after.outline())
+        else {
+            return true;
+        };
         let was_its_reason = self.widens.and_then(|old| before.reason(old)).is_some_and(|old| old.text == reason.text);
-        was_its_reason || count(self.after) > count(before)
+        let surplus = || {
+            let mut surplus = FxHashMap::default();
+            for (source, sign) in [(self.after, 1), (before, -1)] {
+                let comments = source
+                    .code()
+                    .lines()
+                    .map(str::trim_ascii)
+                    .filter(|line| !line.starts_with(char::is_alphabetic) || line.contains("*/"));
+                comments.for_each(|line| *surplus.entry(line).or_insert(0) += sign);
+            }
+            surplus
+        };
+        was_its_reason
+            || new_lines
+                .get_or_init(surplus)
+                .get(outline.text[outline.line(comment.end)].trim_ascii())
+                .is_some_and(|count| *count > 0)
     }
 }
 

@@ -1,7 +1,7 @@
 //! A suppression in words that an agent or a person can act on.
 
 use hooks_languages::suppression::Reason;
-use hooks_languages::{Category, Outline, Scope, Source, Suppression};
+use hooks_languages::{Category, Outline, Position, Scope, Source, Suppression};
 
 use crate::{Change, Excerpt, Finding, Level, SuppressionFacts};
 
@@ -52,6 +52,15 @@ pub(super) fn header(change: &Change, source: &Source, at: usize) -> Finding {
     let message = "This marks the file as generated, so linters and this guard would no longer look at it.";
     Finding::new(Level::Ask, &change.place.path, source.position(at), message)
         .help("If a generator makes this file, run the generator. Otherwise leave the header out.")
+}
+
+pub(super) fn fault(change: &Change, fault: &str) -> Finding {
+    Finding::new(
+        Level::Ask,
+        &change.place.path,
+        Position::START,
+        format!("This file cannot be checked for suppressions: {fault}."),
+    )
 }
 
 fn effect(suppression: &Suppression) -> String {

@@ -8,6 +8,8 @@ use super::Record;
 
 /// Each new record is compared with so many old ones of the same code, and so many near its place in the list.
 const MAX_RIVALS: usize = 64;
+/// When thousands change at once, each gets fewer rivals.
+const MAX_PAIRS: usize = 1 << 16;
 
 /// What the records alone cannot show. Arguments are indices into the old and the new list.
 pub(super) trait Evidence {
@@ -81,11 +83,11 @@ fn rivals(old: &[Record], old_left: &[usize], new: &[Record], new_left: &[usize]
     for index in old_left {
         by_code.entry(old[*index].anchor.exact).or_default().push(*index);
     }
+    let width = (MAX_PAIRS / new_left.len().max(1)).clamp(4, MAX_RIVALS);
     let near = |list: &[usize], rank: usize| {
-        let start = (rank * list.len() / new_left.len())
-            .saturating_sub(MAX_RIVALS / 2)
-            .min(list.len().saturating_sub(MAX_RIVALS));
-        list[start..].iter().take(MAX_RIVALS).copied().collect::<Vec<_>>()
+        let start =
+            (rank * list.len() / new_left.len()).saturating_sub(width / 2).min(list.len().saturating_sub(width));
+        list[start..].iter().take(width).copied().collect::<Vec<_>>()
     };
     let mut pairs = Vec::new();
     for (rank, to) in new_left.iter().enumerate() {

@@ -19,7 +19,7 @@ pub use policy::Policy;
 pub use record::Record;
 
 use crate::{Change, ChangeSet, FileRule, Finding, Level, Route};
-use comparison::{Addition, Comparison, Departures};
+use comparison::{Addition, Comparison, Departures, NewLines};
 use matching::{Evidence, Outcome};
 
 /// Every suppression in the file that a change leaves, whatever any policy says.
@@ -76,7 +76,9 @@ impl Policy {
         let header = source.generated_header();
         let is_guarded = |suppression: &Suppression| self.categories.contains(&suppression.category);
         if header.is_none() && !source.candidates().iter().any(is_guarded) {
-            return None;
+            // `qa-scan` lists such a file as skipped.
+            let is_unchecked = source.fault().is_some() && set.route == Route::Hook && !source.has_generated_path();
+            return is_unchecked.then(|| Suspects { change, source, additions: Vec::new(), header });
         }
         let before = change.before().source();
         if before.is_some_and(|before| before.generated_header().is_some()) {
@@ -97,13 +99,21 @@ impl Policy {
         let real = confirmed(source, additions.iter().map(|addition| addition.suppression).collect());
         let mut real = real.into_iter().peekable();
         additions.retain(|addition| real.next_if(|next| std::ptr::eq(*next, addition.suppression)).is_some());
-        let findings = additions.iter().filter_map(|addition| self.verdict(change, source, addition));
-        header.map(|at| describe::header(change, source, at)).into_iter().chain(findings).collect()
+        let new_lines = NewLines::default();
+        let findings = additions.iter().filter_map(|addition| self.verdict(change, source, addition, &new_lines));
+        let fault = source.fault().map(|fault| describe::fault(change, fault));
+        header.map(|at| describe::header(change, source, at)).into_iter().chain(fault).chain(findings).collect()
     }
 
-    fn verdict(&self, change: &Change, source: &Source, addition: &Addition) -> Option<Finding> {
+    fn verdict<'a>(
+        &self,
+        change: &Change,
+        source: &Source,
+        addition: &Addition<'a>,
+        new_lines: &NewLines<'a>,
+    ) -> Option<Finding> {
         let suppression = addition.suppression;
-        let reason = source.reason(suppression).filter(|reason| addition.can_claim(reason));
+        let reason = source.reason(suppression).filter(|reason| addition.can_claim(reason, new_lines));
         if reason.is_some() && policy::is_type_assertion(source, suppression) && addition.is_on_new_code() {
             return None;
         }

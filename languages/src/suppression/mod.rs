@@ -201,7 +201,7 @@ pub(crate) fn find(source: &Source) -> Option<Vec<Suppression>> {
     let hits = catalogue.prefilter().hits(source.code());
     // Most files end here, with no skim.
     hits.first()?;
-    let outline = source.outline()?;
+    let outline = source.outline().filter(|outline| !outline.layout.is_unknown)?;
     let (mut in_comments, mut in_code) = (Vec::new(), Vec::new());
     for (at, sign) in hits {
         match sign {

@@ -39,6 +39,8 @@ pub(crate) struct Layout {
     pub(super) spans: Vec<Span>,
     /// Comments in interpolations, JSX and markup.
     pub(super) inner_comments: Vec<Range<usize>>,
+    /// Neither the skim nor the parser got through the file.
+    pub is_unknown: bool,
     groups: OnceLock<Vec<Group>>,
     lines: OnceLock<Vec<Line>>,
 }
@@ -46,6 +48,10 @@ pub(crate) struct Layout {
 impl Layout {
     pub fn new(spans: Vec<Span>, inner_comments: Vec<Range<usize>>) -> Self {
         Self { spans, inner_comments, ..Self::default() }
+    }
+
+    pub fn unknown() -> Self {
+        Self { is_unknown: true, ..Self::default() }
     }
 
     pub fn of_tree(tree: &Tree, text: &str, syntax: &Syntax) -> Self {
