@@ -105,7 +105,7 @@ pub(super) fn within_reach(text: &str, changed: &Range<usize>) -> Range<usize> {
     whole_lines(text, changed.start.saturating_sub(REACH)..text.len().min(changed.end + REACH))
 }
 
-fn whole_lines(text: &str, range: Range<usize>) -> Range<usize> {
+pub(super) fn whole_lines(text: &str, range: Range<usize>) -> Range<usize> {
     let start = memrchr(b'\n', &text.as_bytes()[..range.start]).map_or(0, |at| at + 1);
     start..memchr(b'\n', &text.as_bytes()[range.end..]).map_or(text.len(), |at| range.end + at + 1)
 }

@@ -8,16 +8,18 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use ast_grep_core::tree_sitter::StrDoc;
 use ast_grep_core::{AstGrep, Language as _, Node, Pattern};
-use hooks_languages::{LANGUAGES, Language, Source};
+use hooks_languages::{LANGUAGES, Language, Outline, Source};
 use memchr::memmem::{self, Finder};
 
 use super::dialect::{Frame, Grammar, MANY, ONE, frames, is_name_byte};
-use super::difference::{folded, within_reach};
+use super::difference::{folded, whole_lines, within_reach};
 use super::window::Layout;
 use super::{Difference, Search};
 
 /// A window that does not parse is widened this many times, and then the whole file is parsed.
 const MAX_WIDENINGS: usize = 3;
+/// A string that opens with one of these may have lines that are indented less than its statement.
+const LONG_QUOTES: &[&str] = &["`", "\"\"\"", "'''", "<<"];
 /// These are PHP's own, and no metavariables.
 const SUPERGLOBALS: &[&str] =
     &["GLOBALS", "_GET", "_POST", "_REQUEST", "_SERVER", "_COOKIE", "_SESSION", "_FILES", "_ENV"];
@@ -30,6 +32,8 @@ pub struct Structure {
     /// Empty means every language that can parse the pattern.
     languages: Vec<&'static Language>,
     anchor: Anchor,
+    /// Whether what stands in a block can make no difference to a match around that block.
+    is_flat: bool,
     /// The pattern's words, in lower case.
     words: Vec<Finder<'static>>,
     compiled: Mutex<Vec<(Grammar, Arc<[Pattern]>)>>,
@@ -45,15 +49,26 @@ struct Anchor {
     depth: usize,
 }
 
+/// A window of a file, less the bodies that a pattern cannot look into.
+#[derive(Default)]
+struct Searched {
+    window: Range<usize>,
+    holes: Vec<Range<usize>>,
+}
+
 impl Structure {
     pub fn new(pattern: &str, languages: Vec<&'static Language>) -> Result<Self, String> {
         let text = name_metavariables(pattern.trim());
         let tokens = tokens(&text);
         let anchor = Anchor::among(&tokens).ok_or_else(|| format!("`{pattern}` holds nothing but metavariables"))?;
+        let is_repeated =
+            |token: &&str| token.starts_with(ONE) && tokens.iter().filter(|other| *other == token).count() > 1;
+        let is_flat =
+            !["{", "\n", ": ", " do"].iter().any(|block| text.contains(block)) && !tokens.iter().any(is_repeated);
         let mut words: Vec<_> = tokens.into_iter().filter(|token| is_literal_word(token) && token.len() > 1).collect();
         words.sort_by_key(|word| std::cmp::Reverse(word.len()));
         let words = words.into_iter().map(|word| folded(word.as_bytes())).collect();
-        Ok(Self { text, languages, anchor, words, compiled: Mutex::default() })
+        Ok(Self { text, languages, anchor, is_flat, words, compiled: Mutex::default() })
     }
 
     /// Whether the pattern is one piece of code in some language that it is meant for.
@@ -67,9 +82,20 @@ impl Structure {
     /// The reference for the windowed search: every match in a parse of the whole file.
     pub fn find_in_whole(&self, source: &Source) -> Vec<Range<usize>> {
         let Some((language, tree)) = source.language().zip(source.tree()) else { return Vec::new() };
-        let lang = Grammar(language.grammar(source.path()));
+        let lang = Grammar(tree.language().clone());
         let patterns = self.patterns(language, &lang);
         matches(&AstGrep::doc(StrDoc { src: source.code().to_owned(), lang, tree: tree.clone() }), &patterns)
+    }
+
+    fn window(&self, layout: &Layout, hit: usize) -> Range<usize> {
+        (0..self.anchor.depth).fold(layout.statement(hit), |window, _| layout.parent(&window).unwrap_or(window))
+    }
+
+    /// Whether `hit` is in a comment or a plain string, and the pattern is about neither.
+    fn is_only_mentioned(&self, outline: Outline, hit: usize) -> bool {
+        let has_no_code = |literal: Range<usize>| !outline.text[literal.start..hit].contains(['{', '\\', '<']);
+        (outline.comment_at(hit).is_some() || outline.literal_at(hit).is_some_and(has_no_code))
+            && !self.text.contains(['"', '\'', '`', '/', '#', '<'])
     }
 
     fn patterns(&self, language: &Language, grammar: &Grammar) -> Arc<[Pattern]> {
@@ -102,40 +128,52 @@ impl Search for Structure {
     }
 
     fn find(&self, source: &Source, changed: &Range<usize>, enough: usize) -> Vec<Range<usize>> {
-        let Some(language) = source.language() else { return Vec::new() };
-        let (text, layout, near) = (source.code(), Layout { source }, within_reach(source.code(), changed));
-        let touches = |range: &Range<usize>| range.start <= changed.end && changed.start <= range.end;
-        let grammar = Grammar(language.grammar(source.path()));
-        let (mut found, mut searched_to) = (Vec::new(), 0);
-        for hit in memmem::find_iter(&text.as_bytes()[near.clone()], &self.anchor.token).map(|at| near.start + at) {
+        let Some((language, grammar)) = source.language().zip(source.grammar().map(Grammar)) else { return Vec::new() };
+        let text = source.code();
+        let (near, changed) = (within_reach(text, changed), whole_lines(text, changed.clone()));
+        let touches = |range: &Range<usize>| range.start < changed.end && changed.start < range.end;
+        let hits = memmem::find_iter(&text.as_bytes()[near.clone()], &self.anchor.token).map(|at| near.start + at);
+        let hits: Vec<_> = hits.filter(|hit| self.anchor.stands_at(text, *hit)).collect();
+        // A wider window must find no more than a narrow one would, or the two versions of a file could disagree.
+        let counts = |range: &Range<usize>| {
+            touches(range)
+                && hits.get(hits.partition_point(|hit| *hit < range.start)).is_some_and(|hit| *hit < range.end)
+        };
+        let (mut found, mut searched) = (Vec::new(), Searched::default());
+        for &hit in &hits {
             if found.len() >= enough {
                 break;
             }
-            if hit < searched_to || !self.anchor.stands_at(text, hit) {
+            if searched.holds(hit) {
                 continue;
             }
-            let widen = |window: &Range<usize>| layout.parent(window);
-            let mut window = layout.statement(hit);
-            for _ in 0..self.anchor.depth {
-                window = widen(&window).unwrap_or(window);
+            // Most hits beside a change are ruled out here, before the file is skimmed.
+            if !changed.contains(&hit) {
+                let rough = self.window(&Layout { text, outline: None }, hit);
+                if !touches(&rough) && !LONG_QUOTES.iter().any(|quote| text[rough.clone()].contains(quote)) {
+                    searched = Searched { window: rough, ..Searched::default() };
+                    continue;
+                }
             }
-            searched_to = window.end;
-            if !touches(&window) {
+            let (layout, patterns) = (Layout { text, outline: source.outline() }, self.patterns(language, &grammar));
+            if patterns.is_empty() || layout.outline.is_some_and(|outline| self.is_only_mentioned(outline, hit)) {
                 continue;
             }
-            let patterns = self.patterns(language, &grammar);
-            if patterns.is_empty() {
-                break;
-            }
-            let mut windows = std::iter::successors(Some(window), widen).take(1 + MAX_WIDENINGS);
-            let Some((end, ranges)) =
-                windows.find_map(|window| Some((window.end, search(&layout, window, language, &grammar, &patterns)?)))
+            let windows = std::iter::successors(Some(self.window(&layout, hit)), |window| layout.parent(window));
+            let mut attempts = windows.take(1 + MAX_WIDENINGS).flat_map(|window| {
+                let holes = if self.is_flat { layout.bodies_apart_from(hit, &window) } else { Vec::new() };
+                let whole = (!holes.is_empty()).then(|| Searched { window: window.clone(), holes: Vec::new() });
+                [Searched { window, holes }].into_iter().chain(whole)
+            });
+            let Some((ranges, part)) =
+                attempts.find_map(|part| Some((part.search(&layout, language, &grammar, &patterns)?, part)))
             else {
                 found = self.find_in_whole(source);
+                found.retain(counts);
                 break;
             };
-            searched_to = end;
-            found.extend(ranges);
+            searched = part;
+            found.extend(ranges.into_iter().filter(counts));
         }
         found.sort_by_key(|range| (range.start, range.end));
         found.dedup();
@@ -180,26 +218,45 @@ impl Anchor {
     }
 }
 
-/// The matches in `window`, if it parses alone.
-fn search(
-    layout: &Layout,
-    window: Range<usize>,
-    language: &Language,
-    grammar: &Grammar,
-    patterns: &[Pattern],
-) -> Option<Vec<Range<usize>>> {
-    let (frames, code) = (frames(language), &layout.source.code()[window.clone()]);
-    let frames = if layout.is_element(&window) { frames.element } else { frames.statement };
-    frames.iter().find_map(|(opening, closing)| {
-        let tree = parse(format!("{opening}{code}{closing}"), grammar)?;
-        if tree.root().get_inner_node().has_error() {
-            return None;
+impl Searched {
+    fn holds(&self, offset: usize) -> bool {
+        let next = self.holes.get(self.holes.partition_point(|hole| hole.end <= offset));
+        self.window.contains(&offset) && next.is_none_or(|hole| offset < hole.start)
+    }
+
+    /// The matches in it, if it parses alone.
+    fn search(
+        &self,
+        layout: &Layout,
+        language: &Language,
+        grammar: &Grammar,
+        patterns: &[Pattern],
+    ) -> Option<Vec<Range<usize>>> {
+        // What stands in each hole is on one line and far shorter, so offsets are mapped back by a table of shifts.
+        let filling = if language.name == "python" { "..." } else { "" };
+        let (mut code, mut shifts) = (String::new(), Vec::new());
+        let starts = [self.window.start].into_iter().chain(self.holes.iter().map(|hole| hole.end));
+        for (start, end) in starts.zip(self.holes.iter().map(|hole| hole.start).chain([self.window.end])) {
+            code.push_str(if shifts.is_empty() { "" } else { filling });
+            shifts.push((code.len(), start));
+            code.push_str(&layout.text[start..end]);
         }
-        let mut ranges = matches(&tree, patterns);
-        ranges.retain(|range| range.start >= opening.len() && range.end <= opening.len() + code.len());
-        let in_file = |offset: usize| offset - opening.len() + window.start;
-        Some(ranges.into_iter().map(|range| in_file(range.start)..in_file(range.end)).collect())
-    })
+        let in_file = |offset: usize| {
+            let (in_code, start) = shifts[shifts.partition_point(|(in_code, _)| *in_code <= offset) - 1];
+            start + offset - in_code
+        };
+        let frames = frames(language);
+        let frames = if layout.is_element(&self.window) { frames.element } else { frames.statement };
+        frames.iter().find_map(|(opening, closing)| {
+            let tree = parse(format!("{opening}{code}{closing}"), grammar)?;
+            if tree.root().get_inner_node().has_error() {
+                return None;
+            }
+            let mut ranges = matches(&tree, patterns);
+            ranges.retain(|range| range.start >= opening.len() && range.end <= opening.len() + code.len());
+            Some(ranges.iter().map(|at| in_file(at.start - opening.len())..in_file(at.end - opening.len())).collect())
+        })
+    }
 }
 
 fn matches(tree: &Tree, patterns: &[Pattern]) -> Vec<Range<usize>> {

@@ -130,6 +130,15 @@ fn a_deletion_can_add_a_match() {
 }
 
 #[test]
+fn an_edit_that_breaks_the_syntax_makes_no_old_match_new() {
+    let old = format!("log(0);\nlog(() => {{\n{}  b();\n  log(1);\n}});\nlog(2);\n", "  a();\n".repeat(20));
+    for broken in ["b(;", "b() }", "if (b) {", "c();"] {
+        assert_eq!(lines(code("log($$$)"), "a.js", Some(&old), &old.replace("b();", broken)), [0; 0], "{broken}");
+    }
+    assert_eq!(lines(code("log($$$)"), "a.js", Some(&old), &old.replace("b();", "log(3);")), [23]);
+}
+
+#[test]
 fn anchors_mean_lines_and_the_file() {
     let old = format!("x\n{}", "line\n".repeat(2000));
     assert_eq!(lines(text("^x$"), "a.txt", Some(&old), &format!("{old}x\nxx\n")), [2002]);
@@ -182,7 +191,7 @@ fn the_index_hides_no_literal() {
     }
 }
 
-/// `PATTERN_TREE` names another tree to compare on than this repository.
+/// `PATTERN_TREE` names another tree to compare on than our own Python.
 #[test]
 fn windows_find_what_the_whole_file_does() {
     use crate::{Disk, Tree, decode};
@@ -203,7 +212,8 @@ fn windows_find_what_the_whole_file_does() {
         ("csharp", "nameof($A)|$X.ConfigureAwait($A)|throw new $E($$$)"),
         ("dart", "print($$$)|$X.add($$$)|$X as $T"),
     ];
-    let root = std::env::var("PATTERN_TREE").unwrap_or_else(|_| format!("{}/../daemon", env!("CARGO_MANIFEST_DIR")));
+    let root =
+        std::env::var("PATTERN_TREE").unwrap_or_else(|_| format!("{}/../daemon/python", env!("CARGO_MANIFEST_DIR")));
     let (files, mut compared, mut unequal) = (Disk.files(Path::new(&root)), 0, Vec::new());
     for (name, patterns) in patterns {
         let structures: Vec<_> =
@@ -222,7 +232,12 @@ fn windows_find_what_the_whole_file_does() {
                             ranges.iter().map(|range| range.start).collect::<std::collections::BTreeSet<_>>()
                         });
                 compared += whole.len();
-                unequal.extend(whole.symmetric_difference(&windowed).map(|at| {
+                // The grammar leaves the arguments of a Rust macro unparsed, but a window within them may parse.
+                let is_in_macro = |at: usize| {
+                    let node = source.tree().and_then(|tree| tree.root_node().descendant_for_byte_range(at, at + 1));
+                    node.and_then(|node| node.parent()).is_some_and(|parent| parent.kind().starts_with("token_"))
+                };
+                unequal.extend(whole.symmetric_difference(&windowed).filter(|at| !is_in_macro(**at)).map(|at| {
                     format!("{path}:{} {pattern} (in the whole: {})", source.position(*at).line, whole.contains(at))
                 }));
             }
