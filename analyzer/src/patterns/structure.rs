@@ -16,8 +16,9 @@ use super::difference::{folded, whole_lines, within_reach};
 use super::window::Layout;
 use super::{Difference, Search};
 
-/// A window that does not parse is widened this many times, and then the whole file is parsed.
+/// A window that does not parse is widened this many times, and to this size. After that, partial trees must do.
 const MAX_WIDENINGS: usize = 3;
+const MAX_WIDENED_BYTES: usize = 4096;
 /// A string that opens with one of these may have lines that are indented less than its statement.
 const LONG_QUOTES: &[&str] = &["`", "\"\"\"", "'''", "<<"];
 /// These are PHP's own, and no metavariables.
@@ -42,9 +43,10 @@ pub struct Structure {
 /// A token that every match holds.
 struct Anchor {
     token: String,
-    /// The tokens beside it, or nothing where a metavariable stands.
+    /// The token before it, or nothing where a metavariable stands.
     before: String,
-    after: String,
+    /// The tokens from it to the next metavariable.
+    after: Vec<String>,
     /// How many brackets of the pattern are open around it.
     depth: usize,
 }
@@ -80,7 +82,8 @@ impl Structure {
     }
 
     /// The reference for the windowed search: every match in a parse of the whole file.
-    pub fn find_in_whole(&self, source: &Source) -> Vec<Range<usize>> {
+    #[cfg(test)]
+    pub(super) fn find_in_whole(&self, source: &Source) -> Vec<Range<usize>> {
         let Some((language, tree)) = source.language().zip(source.tree()) else { return Vec::new() };
         let lang = Grammar(tree.language().clone());
         let patterns = self.patterns(language, &lang);
@@ -135,10 +138,8 @@ impl Search for Structure {
         let hits = memmem::find_iter(&text.as_bytes()[near.clone()], &self.anchor.token).map(|at| near.start + at);
         let hits: Vec<_> = hits.filter(|hit| self.anchor.stands_at(text, *hit)).collect();
         // A wider window must find no more than a narrow one would, or the two versions of a file could disagree.
-        let counts = |range: &Range<usize>| {
-            touches(range)
-                && hits.get(hits.partition_point(|hit| *hit < range.start)).is_some_and(|hit| *hit < range.end)
-        };
+        let hits_in = |range: &Range<usize>| [range.start, range.end].map(|at| hits.partition_point(|hit| *hit < at));
+        let counts = |range: &Range<usize>| touches(range) && matches!(hits_in(range), [first, end] if first < end);
         let (mut found, mut searched) = (Vec::new(), Searched::default());
         for &hit in &hits {
             if found.len() >= enough {
@@ -160,23 +161,26 @@ impl Search for Structure {
                 continue;
             }
             let windows = std::iter::successors(Some(self.window(&layout, hit)), |window| layout.parent(window));
-            let mut attempts = windows.take(1 + MAX_WIDENINGS).flat_map(|window| {
+            let mut best = Vec::new();
+            for (widenings, window) in windows.enumerate().take(1 + MAX_WIDENINGS) {
                 let holes = if self.is_flat { layout.bodies_apart_from(hit, &window) } else { Vec::new() };
-                let whole = (!holes.is_empty()).then(|| Searched { window: window.clone(), holes: Vec::new() });
-                [Searched { window, holes }].into_iter().chain(whole)
-            });
-            let Some((ranges, part)) =
-                attempts.find_map(|part| Some((part.search(&layout, language, &grammar, &patterns)?, part)))
-            else {
-                found = self.find_in_whole(source);
-                found.retain(counts);
-                break;
-            };
-            searched = part;
-            found.extend(ranges.into_iter().filter(counts));
+                if widenings > 0 && window.len() - holes.iter().map(Range::len).sum::<usize>() > MAX_WIDENED_BYTES {
+                    break;
+                }
+                let part = Searched { window, holes };
+                let (ranges, has_parsed) = part.search(&layout, language, &grammar, &patterns);
+                if widenings == 0 || has_parsed || ranges.iter().any(|range| range.contains(&hit)) {
+                    (best, searched) = (ranges, part);
+                }
+                if has_parsed {
+                    break;
+                }
+            }
+            found.extend(best.into_iter().filter(counts));
         }
         found.sort_by_key(|range| (range.start, range.end));
-        found.dedup();
+        // Two partial trees may disagree on where one match ends.
+        found.dedup_by(|later, earlier| later.start == earlier.start && hits_in(later) == hits_in(earlier));
         found
     }
 
@@ -197,24 +201,36 @@ impl Anchor {
         let literals = tokens.iter().zip(depths).enumerate().filter(|(_, (token, _))| !is_metavariable(token));
         let (index, (token, depth)) = literals
             .max_by_key(|(_, (token, depth))| (is_literal_word(token), std::cmp::Reverse(*depth), token.len()))?;
-        // ast-grep lets code have signs that the pattern lacks, such as a trailing comma, but not these.
-        let neighbour = |index: Option<usize>| {
-            let token = index.and_then(|index| tokens.get(index)).copied().unwrap_or_default();
-            if is_literal_word(token) || [".", "(", "!"].contains(&token) { token.to_owned() } else { String::new() }
-        };
-        let (before, after) = (neighbour(index.checked_sub(1)), neighbour(Some(index + 1)));
+        let is_literal = |token: &&&str| !is_metavariable(token);
+        let before = tokens[..index].last().filter(is_literal).map(|token| (*token).to_owned()).unwrap_or_default();
+        let after = tokens[index + 1..].iter().take_while(is_literal).map(|token| (*token).to_owned()).collect();
         Some(Self { token: (*token).to_owned(), before, after, depth })
     }
 
     fn stands_at(&self, text: &str, offset: usize) -> bool {
         let (before, after) = (&text[..offset], &text[offset + self.token.len()..]);
         let is_whole = !is_literal_word(&self.token) || !before.ends_with(is_word) && !after.starts_with(is_word);
-        // A comment may stand between two tokens, and then only the parser can tell.
-        let (near_before, near_after) = (before.trim_end(), after.trim_start());
-        let follows = near_before.ends_with(&self.before)
-            || near_before.ends_with("*/")
-            || before[near_before.len()..].contains('\n');
-        is_whole && follows && (near_after.starts_with(&self.after) || near_after.starts_with(['/', '#', '\\']))
+        is_whole && self.follows(before.trim_end()) && self.precedes(after)
+    }
+
+    /// A comment may stand between two tokens, and then only the parser can tell.
+    fn follows(&self, before: &str) -> bool {
+        let line = before[before.floor_char_boundary(before.len().saturating_sub(200))..].rsplit('\n').next();
+        before.ends_with(&self.before)
+            || before.ends_with(['/', '\\'])
+            || line.is_some_and(|line| line.contains("//") || line.contains('#'))
+    }
+
+    /// ast-grep lets code have a trailing comma or semicolon that the pattern lacks, and `$$$` may stand for nothing.
+    fn precedes(&self, mut rest: &str) -> bool {
+        for token in &self.after {
+            rest = rest.trim_start();
+            match rest.strip_prefix(token) {
+                Some(after) => rest = after,
+                None => return rest.starts_with(['/', '#', '\\', ',', ';']) || token == ",",
+            }
+        }
+        true
     }
 }
 
@@ -224,14 +240,14 @@ impl Searched {
         self.window.contains(&offset) && next.is_none_or(|hole| offset < hole.start)
     }
 
-    /// The matches in it, if it parses alone.
+    /// The matches in it, and whether it parses alone. If not, they are those of the best partial tree.
     fn search(
         &self,
         layout: &Layout,
         language: &Language,
         grammar: &Grammar,
         patterns: &[Pattern],
-    ) -> Option<Vec<Range<usize>>> {
+    ) -> (Vec<Range<usize>>, bool) {
         // What stands in each hole is on one line and far shorter, so offsets are mapped back by a table of shifts.
         let filling = if language.name == "python" { "..." } else { "" };
         let (mut code, mut shifts) = (String::new(), Vec::new());
@@ -247,15 +263,20 @@ impl Searched {
         };
         let frames = frames(language);
         let frames = if layout.is_element(&self.window) { frames.element } else { frames.statement };
-        frames.iter().find_map(|(opening, closing)| {
-            let tree = parse(format!("{opening}{code}{closing}"), grammar)?;
-            if tree.root().get_inner_node().has_error() {
-                return None;
-            }
+        let mut found = Vec::new();
+        for (opening, closing) in frames {
+            let Some(tree) = parse(format!("{opening}{code}{closing}"), grammar) else { continue };
             let mut ranges = matches(&tree, patterns);
             ranges.retain(|range| range.start >= opening.len() && range.end <= opening.len() + code.len());
-            Some(ranges.iter().map(|at| in_file(at.start - opening.len())..in_file(at.end - opening.len())).collect())
-        })
+            let ranges = ranges.iter().map(|at| in_file(at.start - opening.len())..in_file(at.end - opening.len()));
+            if !tree.root().get_inner_node().has_error() {
+                return (ranges.collect(), true);
+            }
+            if ranges.len() > found.len() {
+                found = ranges.collect();
+            }
+        }
+        (found, false)
     }
 }
 

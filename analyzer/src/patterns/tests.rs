@@ -26,6 +26,8 @@ fn code(pattern: &str) -> Sought {
 
 /// Each line that ends in a space is where a match starts.
 const SAMPLES: &[(&str, &str, &str)] = &[
+    ("a.dart", "$X as $T", "import 'a.dart' as a;\nfinal b = c as D; \n"),
+    ("a.ts", "$X as any", "f(a, { \n  b: 1,\n}) as any;\n"),
     (
         "a.js",
         "console.log($$$)",

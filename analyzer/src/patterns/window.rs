@@ -48,7 +48,7 @@ impl Layout<'_> {
 
     /// The statement that holds `window`.
     pub fn parent(&self, window: &Range<usize>) -> Option<Range<usize>> {
-        let first = self.line(window.start);
+        let first = Some(self.line(window.start)).filter(|line| self.indent(line) > 0)?;
         let head = self.above(&first).find(|line| self.indent(line) < self.indent(&first))?;
         let parent = self.statement(head.start);
         Some(parent.start..parent.end.max(window.end))
