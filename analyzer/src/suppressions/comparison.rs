@@ -1,7 +1,7 @@
 //! The suppressions of two versions of a file, side by side.
 
-use std::cell::OnceCell;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 use hooks_languages::suppression::Reason;
 use hooks_languages::{Scope, Source, Suppression};
@@ -25,7 +25,7 @@ pub(super) struct Addition<'a> {
 }
 
 /// How many more times each comment line stands in a file than it did.
-pub(super) type NewLines<'a> = OnceCell<FxHashMap<&'a str, isize>>;
+pub(super) type NewLines<'a> = OnceLock<FxHashMap<&'a str, isize>>;
 
 pub(super) struct Comparison<'a> {
     before: Option<&'a Source<'a>>,

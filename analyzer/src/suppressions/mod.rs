@@ -22,6 +22,10 @@ use crate::{Change, ChangeSet, FileRule, Finding, Level, Route};
 use comparison::{Addition, Comparison, Departures, NewLines};
 use matching::{Evidence, Outcome};
 
+/// From this size, skimming a version takes longer than waking a thread for it.
+const PARALLEL_BYTES: usize = 32 << 10;
+const PARALLEL_FINDINGS: usize = 128;
+
 /// Every suppression in the file that a change leaves, whatever any policy says.
 pub fn all(change: &Change) -> Vec<Finding> {
     let Some(source) = change.after.source() else { return Vec::new() };
@@ -73,6 +77,9 @@ impl FileRule for Policy {
 impl Policy {
     fn suspects<'a>(&self, change: &'a Change, set: &ChangeSet) -> Option<Suspects<'a>> {
         let source = change.after.source().filter(|source| source.language().is_some())?;
+        if set.route == Route::Hook && source.code().len() > PARALLEL_BYTES {
+            rayon::join(|| source.candidates(), || change.before().source().map(Source::candidates));
+        }
         let header = source.generated_header();
         let is_guarded = |suppression: &Suppression| self.categories.contains(&suppression.category);
         if header.is_none() && !source.candidates().iter().any(is_guarded) {
@@ -100,7 +107,12 @@ impl Policy {
         let mut real = real.into_iter().peekable();
         additions.retain(|addition| real.next_if(|next| std::ptr::eq(*next, addition.suppression)).is_some());
         let new_lines = NewLines::default();
-        let findings = additions.iter().filter_map(|addition| self.verdict(change, source, addition, &new_lines));
+        let verdict = |addition| self.verdict(change, source, addition, &new_lines);
+        let findings: Vec<Finding> = if additions.len() < PARALLEL_FINDINGS {
+            additions.iter().filter_map(verdict).collect()
+        } else {
+            additions.par_iter().filter_map(verdict).collect()
+        };
         let fault = source.fault().map(|fault| describe::fault(change, fault));
         header.map(|at| describe::header(change, source, at)).into_iter().chain(fault).chain(findings).collect()
     }

@@ -30,6 +30,9 @@ use crate::Source;
 use crate::syntax::Names;
 use prefilter::{Prefilter, Sign};
 
+/// A file this large nearly always has a hit, so it is skimmed while it is searched.
+const PARALLEL_BYTES: usize = 512 << 10;
+
 /// Raised by a release that learns new directives, which then carry it in [`Suppression::since`].
 pub const CATALOGUE_VERSION: u32 = 1;
 
@@ -198,7 +201,8 @@ impl Source<'_> {
 /// Everything in the file that reads as a suppression.
 pub(crate) fn find(source: &Source) -> Option<Vec<Suppression>> {
     let catalogue = source.language()?.suppressions;
-    let hits = catalogue.prefilter().hits(source.code());
+    let search = || catalogue.prefilter().hits(source.code());
+    let hits = if source.code().len() < PARALLEL_BYTES { search() } else { rayon::join(search, || source.outline()).0 };
     // Most files end here, with no skim.
     hits.first()?;
     let outline = source.outline().filter(|outline| !outline.layout.is_unknown)?;

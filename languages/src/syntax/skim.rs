@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use memchr::{memchr, memchr2};
+use memchr::{memchr, memchr2, memchr3};
 
 use super::layout::{Layout, Span};
 use super::{BlockComments, Quote, Syntax, is_word_byte};
@@ -123,8 +123,14 @@ impl<'a> Skim<'a> {
         let nester = if quote.open.len() == 1 && quote.close.len() == 1 { quote.open.as_bytes()[0] } else { closer };
         let mut depth = 0;
         loop {
-            let is_special = |byte: &u8| [closer, opener, nester, b'\\', b'\n'].contains(byte);
-            at += self.bytes.get(at..).and_then(|rest| rest.iter().position(is_special)).ok_or(Lost)?;
+            let rest = self.bytes.get(at..).ok_or(Lost)?;
+            let special = match (quote.is_multiline, opener == closer) {
+                _ if nester != closer => rest.iter().position(|byte| [closer, opener, nester, b'\\'].contains(byte)),
+                (true, _) => memchr3(closer, opener, b'\\', rest),
+                (false, true) => memchr3(closer, b'\n', b'\\', rest),
+                (false, false) => rest.iter().position(|byte| [closer, opener, b'\\', b'\n'].contains(byte)),
+            };
+            at += special.ok_or(Lost)?;
             let byte = self.bytes[at];
             if !quote.interpolation.is_empty() && self.starts(at, quote.interpolation) {
                 let is_field = quote.interpolation == "{";

@@ -42,7 +42,7 @@ const QUOTES: &[Quote] =
     &[Quote::new("\"\"\"").multiline(), Quote::new("'''").multiline(), Quote::new("\""), Quote::new("'")];
 
 fn prefixed_string(skim: &mut Skim, at: usize) -> Step {
-    let prefix = skim.word_before(at);
+    let prefix = if skim.byte(at) == b'#' { "" } else { skim.word_before(at) };
     let is_prefix = matches!(prefix.len(), 1 | 2) && prefix.bytes().all(|letter| b"rbuftRBUFT".contains(&letter));
     let Some(quote) = QUOTES.iter().find(|quote| is_prefix && skim.starts(at, quote.open)) else { return Ok(None) };
     let interpolation = if prefix.contains(['f', 'F', 't', 'T']) { "{" } else { "" };
