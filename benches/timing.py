@@ -119,7 +119,9 @@ def edits(bench: Bench, repository: Path, count: int) -> Iterator[Json]:
     """One-line edits in files of up to 100 KB: half of them near a marker, and half of them adding one."""
     listed = subprocess.run(["git", "ls-files", "-z"], cwd=repository, capture_output=True, text=True).stdout
     paths = (repository / name for name in listed.split("\0"))
-    files = [path for path in paths if path.suffix in SUPPRESSIONS and path.is_file() and path.stat().st_size <= 100_000]
+    files = [
+        path for path in paths if path.suffix in SUPPRESSIONS and path.is_file() and path.stat().st_size <= 100_000
+    ]
     usable = set(files)
     marked = [(repository / finding["path"], finding["line"]) for finding in scan(bench, repository)]
     marked = [place for place in marked if place[0] in usable]
@@ -162,7 +164,7 @@ def time_forwarder(bench: Bench) -> None:
 
 def time_edits(bench: Bench, repositories: list[Path]) -> None:
     print("| Edits on the socket | Median | 99th percentile | Stopped | Memory after |\n|---|--:|--:|--:|--:|")
-    everything = []
+    everything: list[float] = []
     for repository in repositories:
         events = list(edits(bench, repository, 1000))
         with bench.daemon(repository) as daemon:
