@@ -157,7 +157,10 @@ impl<'a> Source<'a> {
 
     /// Every suppression, skipped test and focused test, in the order of the file.
     pub fn suppressions(&self) -> Vec<&Suppression> {
-        suppression::confirmed(self, self.candidates().iter().collect())
+        suppression::confirmed(
+            self,
+            self.candidates().iter().filter(|candidate| candidate.in_place_of.is_empty()).collect(),
+        )
     }
 
     /// What looks like a suppression before tree-sitter has been asked. It is enough for comparing two versions.

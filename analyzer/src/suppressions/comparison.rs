@@ -65,6 +65,7 @@ impl<'a> Comparison<'a> {
         let additions = self.outcomes().into_iter().zip(&self.new).filter_map(|(outcome, suppression)| {
             let (rules, widens) = match outcome {
                 Outcome::Kept(_) => return None,
+                _ if !self.lowers_level(suppression) => return None,
                 Outcome::Widened(old, rules) => (rules, Some(self.old[old])),
                 Outcome::New => (suppression.rules.clone(), None),
             };
@@ -85,6 +86,11 @@ impl<'a> Comparison<'a> {
         let evidence = FromText::new(before, self.after, &self.old, &self.new);
         let gone = (0..self.old.len()).filter(|old| !has_stayed[*old] && !evidence.was_left_behind(*old));
         gone.map(|old| Record::of(before, self.old[old])).collect()
+    }
+
+    fn lowers_level(&self, suppression: &Suppression) -> bool {
+        let stood = |stricter: &&str| self.before.is_some_and(|before| before.code().contains(stricter));
+        suppression.in_place_of.is_empty() || suppression.in_place_of.iter().any(stood)
     }
 
     fn outcomes(&self) -> Vec<Outcome> {

@@ -26,6 +26,7 @@ pub(crate) struct Directive {
     /// Has the last word on the reading. `false` means that this is no directive.
     quirk: fn(&mut Reading) -> bool,
     pub since: u32,
+    pub in_place_of: &'static [&'static str],
 }
 
 /// What a directive applies to. The `LineOr` forms apply to their line when code precedes them on it.
@@ -105,6 +106,7 @@ impl Directive {
             is_prefix: false,
             quirk: |_| true,
             since: 1,
+            in_place_of: &[],
         }
     }
 
@@ -136,6 +138,11 @@ impl Directive {
     /// The tool does not look at what follows the pattern.
     pub const fn as_prefix(self) -> Self {
         Self { is_prefix: true, ..self }
+    }
+
+    /// See [`super::Suppression::in_place_of`].
+    pub const fn in_place_of(self, stricter: &'static [&'static str]) -> Self {
+        Self { in_place_of: stricter, ..self }
     }
 
     pub const fn quirk(self, quirk: fn(&mut Reading) -> bool) -> Self {

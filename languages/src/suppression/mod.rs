@@ -92,6 +92,8 @@ pub struct Suppression {
     pub span: Option<Range<usize>>,
     /// The catalogue version that first knew this directive.
     pub since: u32,
+    /// If not empty, it names its tool's default level, and suppresses only where it replaces one of these texts.
+    pub in_place_of: &'static [&'static str],
     window: confirm::Window,
 }
 

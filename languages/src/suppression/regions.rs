@@ -105,6 +105,7 @@ fn cover(outline: Outline, reading: &Reading) -> Suppression {
         head,
         span,
         since: reading.directive.since,
+        in_place_of: reading.directive.in_place_of,
         window: if reading.comment.style == Style::Markup { Window::None } else { Window::Comment },
     }
 }

@@ -224,6 +224,7 @@ impl Mark {
             head,
             span,
             since: 1,
+            in_place_of: &[],
             window: if self.is_attribute { Window::Attribute } else { Window::Call },
         }
     }

@@ -92,8 +92,12 @@ impl Layout {
         let is_comment = kind.ends_with("comment") && kind != "html_comment"
             || kind.starts_with("shebang")
             || kind == "hash_bang_line";
+        // PHP's grammar also finds comments before the first `<?`.
+        let is_markup = is_comment && syntax.opens_in_markup && self.spans.is_empty();
+        let is_comment = is_comment && !is_markup;
         let is_data = syntax.end_of_code == Some(leaf);
-        let is_literal = node.is_named() && syntax.literal_kinds.contains(&kind) || leaf.starts_with('`') || is_data;
+        let is_literal =
+            node.is_named() && syntax.literal_kinds.contains(&kind) || leaf.starts_with('`') || is_data || is_markup;
         if is_data {
             end = text.len();
         } else if is_comment {

@@ -10,6 +10,8 @@ use super::{Outline, Statements, Token, is_word_byte};
 
 const DECLARERS: &[&str] =
     &["def", "function", "func", "fun", "class", "const", "let", "var", "val", "interface", "struct"];
+/// Words in a value that show it to be made from a test function.
+const DERIVERS: &[&str] = &["require", "import", "extend", "mergeTests", "it", "test", "describe", "suite", "base"];
 /// Words that may stand before a call, and so are not the return type of a definition.
 const NOT_TYPES: &[&str] = &["return", "await", "new", "else", "throw", "yield", "in", "is", "case"];
 /// Real files have far fewer, and each is looked at for every name.
@@ -22,6 +24,7 @@ pub(crate) struct Names<'s> {
     imports: OnceCell<Imports<'s>>,
     /// For each name, the ranges in which the file's own definitions hold.
     definitions: RefCell<FxHashMap<&'s str, Vec<Range<usize>>>>,
+    declared: RefCell<FxHashMap<&'s str, bool>>,
 }
 
 #[derive(Default)]
@@ -33,7 +36,13 @@ struct Imports<'s> {
 
 impl<'s> Names<'s> {
     pub fn new(outline: Outline<'s>, import_keywords: &'static [&'static str]) -> Self {
-        Self { outline, import_keywords, imports: OnceCell::new(), definitions: RefCell::default() }
+        Self {
+            outline,
+            import_keywords,
+            imports: OnceCell::new(),
+            definitions: RefCell::default(),
+            declared: RefCell::default(),
+        }
     }
 
     /// The import statement that binds `name`.
@@ -70,6 +79,12 @@ impl<'s> Names<'s> {
             self.occurrences(name.text).filter_map(|other| self.defined_scope(other)).take(MAX_DEFINITIONS).collect()
         });
         scopes.iter().any(|scope| scope.contains(&name.start)) || self.parameter(name).is_some()
+    }
+
+    /// Whether the file defines a function or a type of this name anywhere.
+    pub fn defines(&self, name: &'s str) -> bool {
+        let is_declared = |other: Token| DECLARERS.contains(&self.outline.text_before(other.start));
+        *self.declared.borrow_mut().entry(name).or_insert_with(|| self.occurrences(name).any(is_declared))
     }
 
     /// The parameter that the name refers to, and its function's header.
@@ -111,10 +126,9 @@ impl<'s> Names<'s> {
         let is_definition = match (outline.syntax.statements, after.text) {
             // `const test = base.extend(...)` is still the test tool's.
             (Statements::Lines, "=") if DECLARERS.contains(&before_text) => {
-                let value = outline.siblings_after(after.end).next()?;
-                !value.is_word()
-                    || matches!(value.text, "function" | "async" | "new")
-                    || outline.text_after(value.end) == "=>"
+                let value: Vec<&str> = outline.rest(after.start).skip(1).take(8).map(|token| token.text).collect();
+                let is_test_tool = |word: &&str| DERIVERS.contains(word) || word.ends_with("Test");
+                value.iter().any(|word| matches!(*word, "function" | "=>" | "new")) || !value.iter().any(is_test_tool)
             }
             _ if DECLARERS.contains(&before_text) => true,
             (Statements::Semicolons, "(") => {

@@ -111,6 +111,8 @@ fn modifier(site: &Site) -> Option<Mark> {
         {
             return Some(site.run_time_skip(&RUNNER, by_arguments(site)));
         }
+        // An iterator is often called `it`.
+        _ if site.call().is_some() && site.arguments().len() < 2 && is_untitled(site) => return None,
         _ => TestSkip,
     };
     Some(site.declared_test(chain, &RUNNER, category))

@@ -44,8 +44,8 @@ const TSLINT_OFF: Directive = Directive::new(&TSLINT, Lint, "tslint:disable", Re
 const JSHINT_IGNORE: Directive = Directive::new(&JSHINT, Lint, "jshint ignore~:~line", Line);
 const ISTANBUL_NEXT: Directive =
     Directive::new(&ISTANBUL, Coverage, "istanbul ignore next", Item).only_in(&[LineComment, Block]);
-const C8_START: Directive = Directive::new(&C8, Coverage, "c8 ignore start", Region).only_in(&[Block]);
-const C8_NEXT: Directive = C8_START.like("c8 ignore next", LineOrNext).quirk(counted_lines);
+const C8_START: Directive = Directive::new(&C8, Coverage, "c8 ignore start", Region).only_in(&[Block]).quirk(c8_hint);
+const C8_NEXT: Directive = C8_START.like("c8 ignore next", LineOrNext);
 const DPRINT_IGNORE: Directive = Directive::new(&DPRINT, Format, "dprint-ignore", Item);
 
 const fn eslint_like(tool: &'static Tool, pattern: &'static str) -> Directive {
@@ -155,9 +155,12 @@ fn is_on_last_line(reading: &mut Reading) -> bool {
     reading.comment.style != Markup && reading.outline.is_on_one_line(reading.range.start..reading.comment.range.end)
 }
 
-fn counted_lines(reading: &mut Reading) -> bool {
-    if let Some(lines @ 2..) = reading.rest.split_whitespace().next().and_then(|count| count.parse().ok()) {
+/// c8 wants single spaces, and `next` may take a number of lines.
+fn c8_hint(reading: &mut Reading) -> bool {
+    if let (LineOrNext, Some(lines @ 2..)) =
+        (reading.reach, reading.rest.split_whitespace().next().and_then(|count| count.parse().ok()))
+    {
         reading.reach = Following(lines);
     }
-    true
+    reading.before() == " " && !reading.outline.text[reading.range.clone()].contains("  ignore")
 }

@@ -48,7 +48,11 @@ static DIRECTIVES: &[Directive] = &[
     PHAN_NEXT,
     PHAN_NEXT.like("@phan-suppress-current-line ", Line),
     PHAN_NEXT.like("@phan-file-suppress ", File),
-    Directive::new(&PHPMD, Lint, "@SuppressWarnings", Item).at(Any).only_in(&[DocBlock]).needs(Ids::Within('(')),
+    Directive::new(&PHPMD, Lint, "@SuppressWarnings", Item)
+        .at(Any)
+        .only_in(&[DocBlock])
+        .needs(Ids::Within('('))
+        .quirk(|reading| reading.rules[0].starts_with("PHPMD")),
     NO_COVERAGE,
     NO_COVERAGE.like("@codeCoverageIgnoreStart", Region),
     NO_COVERAGE.like("@codeCoverageIgnoreEnd", Close),

@@ -95,7 +95,7 @@ static DIRECTIVES: &[Directive] = &[
     NO_COVER.like("pragma~no~branch", Line),
     FMT_OFF,
     FMT_OFF.like("fmt:~on", Close),
-    FMT_OFF.like("fmt:~skip", Line),
+    FMT_OFF.like("fmt:~skip", Line).quirk(|reading| !reading.is_alone()),
     YAPF_OFF,
     YAPF_OFF.like("yapf:~enable", Close),
     ISORT_OFF,
@@ -170,7 +170,7 @@ fn judge(site: &Site) -> Option<Mark> {
         ("skipUnless", _) if is_from(site, "unittest") => return decorator(site, site.skip_when(Truth::Never)),
         ("skip", None | Some("pytest")) if site.call().is_some() && is_from(site, "pytest") => TestSkip,
         ("importorskip", _) if site.call().is_some() && is_from(site, "pytest") => TestConditional,
-        ("skipTest", Some("self" | "cls")) if site.call().is_some() => TestSkip,
+        ("skipTest", Some("self" | "cls")) if site.call().is_some() && !site.names.defines("skipTest") => TestSkip,
         ("SkipTest", _) if is_raised && !site.names.is_own(&site.chain.root()) => TestSkip,
         _ => return None,
     };

@@ -44,6 +44,13 @@ static DIRECTIVES: &[Directive] = &[
     STANDARD_OFF.like("standard~:~enable ", Close),
     Directive::new(&REEK, Lint, ":reek:", Item).at(Any).needs(Ids::Commas("")),
     Directive::new(&SORBET, Type, "typed:~ignore", File),
+    Directive::new(&SORBET, Type, "typed:~false", File)
+        .in_place_of(&["# typed: true", "# typed: strict", "# typed: strong"])
+        .quirk(|reading| {
+            // A rule of its own, so that `ignore` is wider.
+            reading.rules.push("type errors");
+            true
+        }),
     STEEP_IGNORE,
     STEEP_IGNORE.like("steep:ignore:start", Region),
     STEEP_IGNORE.like("steep:ignore:end", Close),
@@ -83,7 +90,7 @@ fn judge(site: &Site) -> Option<Mark> {
     });
     let opens_statement = opens_statement && !matches!(site.before(), "(" | "[" | ",");
     let is_method = text[word.end..].starts_with(['?', '!'])
-        || matches!(site.after_word(), "=" | "." | "&." | "," | "||" | "+" | "-" | "==" | "<");
+        || matches!(site.after_word(), "=" | "." | "&." | "," | "||" | "+" | "-" | "==" | "<" | "|");
     if !opens_statement || is_method || !is_rspec(site, &site.chain) || site.index + 1 != site.chain.links.len() {
         return None;
     }

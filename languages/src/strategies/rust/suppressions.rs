@@ -88,7 +88,7 @@ fn attribute_around<'s>(site: &Site<'_, 's>, mut start: usize) -> Option<Attribu
         }
         let predicate: String =
             outline.rest(group.start + 1).flat_map(|token| outline.text[token.range()].split_whitespace()).collect();
-        is_conditional |= !matches!(&*predicate, "all()," | "true," | "test," | "not(any()),");
+        is_conditional |= !matches!(&*predicate, "all()," | "true," | "not(any()),");
     };
     let before: Vec<&str> = outline.siblings_before(brackets.start).take(2).map(|token| token.text).collect();
     let is_inner = before == ["!", "#"];
