@@ -17,6 +17,8 @@ pub(super) struct Evidence {
     pub has_idle_assertion: bool,
     /// The functions beside its cases that assert.
     pub asserting_helpers: Names,
+    /// The functions that define live cases which assert.
+    pub suites: Names,
     /// The names in its code that are no member's, and are not declared in it.
     pub names: Names,
     /// Each member in its code, as `.member` and as `receiver.member`.
@@ -56,6 +58,10 @@ impl Evidence {
             asserts: !asserting_helpers.is_empty() || live().flat_map(|case| &case.assertions).any(counts),
             has_idle_assertion: live().flat_map(|case| &case.assertions).any(|assertion| !is_real(assertion)),
             asserting_helpers,
+            suites: live()
+                .filter(|case| case.assertions.iter().any(counts))
+                .filter_map(|case| Some(case.case.as_ref()?.suite.as_deref()?.into()))
+                .collect(),
             names: names.into_iter().filter(|name| !is_own(name)).map(Box::from).collect(),
             members: members.into_iter().map(|(receiver, member)| format!("{receiver}.{member}").into()).collect(),
             calls: calls.into_iter().filter(|name| !own.contains(name)).map(Box::from).collect(),

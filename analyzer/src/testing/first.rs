@@ -180,8 +180,13 @@ impl TestFirst {
     }
 
     fn is_guarded(&self, workspace: &Workspace, file: &File) -> bool {
+        // An example may be a project of its own, inside the one that it belongs to.
+        let project_above = |path| Some(workspace.project(path, file.conventions));
+        let mut projects = std::iter::successors(project_above(&*file.path), |inner| {
+            project_above(inner).filter(|_| !inner.is_empty())
+        });
         !self.is_test(workspace, file)
-            && self.is_selected(&file.path, workspace.project(&file.path, file.conventions), file.conventions)
+            && projects.all(|project| self.is_selected(&file.path, project, file.conventions))
     }
 
     fn is_selected(&self, path: &str, project: &str, conventions: &hooks_languages::testing::Conventions) -> bool {

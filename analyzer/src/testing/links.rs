@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 use std::fmt;
 use std::ops::ControlFlow::{self, Break, Continue};
 
-use hooks_languages::testing::{Conventions, Declaration, Import, Module, Reach, Visibility, paths};
+use hooks_languages::testing::{Checkout, Conventions, Declaration, Import, Module, Reach, Target, Visibility, paths};
 
 use super::evidence::Evidence;
 use super::index::{self, File};
@@ -112,6 +112,7 @@ impl<'a> Search<'a> {
         }
         for test in namesakes(workspace, self.source) {
             match closer_source(workspace, self.source, test) {
+                Some(_) if test.conventions.is_test_support(&test.path) => {}
                 Some(owner) => self.miss(test, format!("belongs to {}", owner.path), false),
                 None => self.offer(test, Reason::Name)?,
             }
@@ -163,7 +164,10 @@ impl<'a> Search<'a> {
             let reason = is_imported.then_some(Reason::Import).or_else(|| {
                 let declaration = used.find_map(|(declaration, rivals)| {
                     let rivals: &Vec<&File> = rivals.get_or_insert_with(|| self.rivals(declaration));
-                    rivals.iter().all(|rival| !self.could_mean(test, evidence, rival, module)).then_some(declaration)
+                    rivals
+                        .iter()
+                        .all(|rival| !self.could_mean(test, evidence, &declaration.name, rival, module))
+                        .then_some(declaration)
                 })?;
                 Some(Reason::Symbol(declaration.name.clone()))
             });
@@ -246,10 +250,27 @@ impl<'a> Search<'a> {
     }
 
     /// Whether a test that uses a name may mean the one that `rival` declares.
-    fn could_mean(&self, test: &File, evidence: &Evidence, rival: &File, module: &Module) -> bool {
+    fn could_mean(&self, test: &File, evidence: &Evidence, name: &str, rival: &File, module: &Module) -> bool {
         let (workspace, conventions) = (self.workspace, self.conventions());
         if conventions.code.reach == Reach::Directory {
             return paths::directory(&rival.path) == paths::directory(&test.path);
+        }
+        if conventions.code.reach == Reach::Import && workspace.project(&rival.path, conventions) != self.project {
+            // Importing the name from the source's own package settles it.
+            let leads_here = |target: &Target| {
+                workspace
+                    .find(target, &test.path)
+                    .iter()
+                    .any(|file| workspace.project(file, conventions) == self.project)
+            };
+            let named = evidence.module.imports.iter().filter(|import| import.name.as_deref() == Some(name));
+            if named
+                .filter_map(|import| conventions.resolve(import, &test.path, workspace))
+                .flatten()
+                .any(|target| leads_here(&target))
+            {
+                return false;
+            }
         }
         let sees = |namespace: &str| {
             let own = &evidence.module;
@@ -275,7 +296,13 @@ impl<'a> Search<'a> {
         if let Some(lack) = lack(self.workspace, test) {
             // A fixture that mentions a name was never meant as its test.
             if is_its_place || self.workspace.evidence(test).is_some_and(|evidence| evidence.has_cases) {
-                self.miss(test, lack.to_owned(), is_its_place && !test.conventions.is_test_support(&test.path));
+                self.miss(
+                    test,
+                    lack.to_owned(),
+                    is_its_place
+                        && !test.conventions.is_test_support(&test.path)
+                        && (reason != Reason::Name || test.conventions.is_collected(&test.path)),
+                );
             }
         } else if !is_bound && !self.options.allows_place(&self.source.path, &test.path, self.project) {
             self.miss(test, "does not lie where this project keeps its tests".to_owned(), false);
@@ -358,13 +385,19 @@ pub(super) fn lack(workspace: &Workspace, test: &File) -> Option<&'static str> {
                 .is_some_and(|other| other.module.types.iter().any(|facts| facts.name == *base) && wanted(other))
         })
     };
+    let calls: Vec<&str> = evidence.calls.iter().map(|name| &**name).collect();
+    let runs_suite = || {
+        let others = declaring_tests(workspace, test, &calls).into_iter().filter_map(|file| workspace.evidence(file));
+        others.into_iter().any(|other| calls.iter().any(|name| *name != "main" && other.suites.contains(*name)))
+    };
     if evidence.live_cases.is_empty() {
         return match evidence.has_cases {
             true => Some("has only skipped cases"),
-            false => (!inherits(|base| !base.live_cases.is_empty() && base.asserts)).then_some("has no test case"),
+            false => (!inherits(|base| !base.live_cases.is_empty() && base.asserts)
+                && !(test.conventions.split_test_name(&test.path).is_some() && runs_suite()))
+            .then_some("has no test case"),
         };
     }
-    let calls: Vec<&str> = evidence.calls.iter().map(|name| &**name).collect();
     match evidence.asserts || calls_asserting_helper(workspace, test, &calls) {
         true => None,
         false if evidence.has_idle_assertion => Some("has no assertion that can fail"),
@@ -378,7 +411,7 @@ pub(super) fn calls_asserting_helper(workspace: &Workspace, test: &File, calls: 
     files
         .into_iter()
         .filter_map(|file| workspace.evidence(file))
-        .any(|other| calls.iter().any(|name| other.asserting_helpers.contains(*name)))
+        .any(|other| calls.iter().any(|name| other.asserting_helpers.contains(*name) || other.suites.contains(*name)))
 }
 
 /// The nearest other test-side files that seem to declare one of `names`.

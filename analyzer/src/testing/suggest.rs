@@ -7,10 +7,12 @@ use hooks_languages::testing::{Checkout, Reach, paths};
 use super::index::File;
 use super::links::{self, Search, shared_depth};
 use super::options::{Options, TestLocation};
+use super::words::Probe;
 use super::workspace::Workspace;
 
 /// How many of the nearest sources are asked for their habit.
 const MAX_NEIGHBOURS: usize = 2000;
+const MAX_HABITS: usize = 6;
 
 /// The path of the test to write. It is the source's own path where tests stand inline.
 pub(super) fn test_path(workspace: &Workspace, options: &Options, source: &File, search: &Search) -> String {
@@ -74,11 +76,14 @@ fn habits<'w>(workspace: &'w Workspace, source: &'w File, project: &'w str) -> i
         .into_iter()
         .take(MAX_NEIGHBOURS)
         .filter(move |other| workspace.project(&other.path, conventions) == project);
-    neighbours.filter_map(move |neighbour| {
-        let is_its_test = |test: &&File| {
-            links::closer_source(workspace, neighbour, test).is_none()
-                && workspace.evidence(test).is_some_and(|evidence| evidence.has_cases)
-        };
+    let habit = move |neighbour: &'w File| {
+        let has_cases = |file: &File| workspace.evidence(file).is_some_and(|evidence| evidence.has_cases);
+        let depth = shared_depth(paths::directory(&neighbour.path), paths::directory(&source.path));
+        let may_hold_cases = || workspace.words(neighbour).may_hold(Probe::new("test"));
+        if conventions.has_inline_tests() && may_hold_cases() && has_cases(neighbour) {
+            return Some((Reverse(depth), false, source.path.to_string()));
+        }
+        let is_its_test = |test: &&File| links::closer_source(workspace, neighbour, test).is_none() && has_cases(test);
         let test = links::namesakes(workspace, neighbour)
             .into_iter()
             .find(is_its_test)
@@ -89,8 +94,17 @@ fn habits<'w>(workspace: &'w Workspace, source: &'w File, project: &'w str) -> i
             paths::directory(&source.path),
         )?;
         let path = paths::join(&[&directory, &name_like(neighbour, test, source)?]);
-        (conventions.is_test_side(&path) || workspace.has_directory(&directory) && !test.is_test_side).then_some(path)
-    })
+        // Cargo builds only the files that lie straight in `tests`.
+        let is_built = !conventions.has_inline_tests() || directory == paths::join(&[project, "tests"]);
+        let is_test_side = conventions.is_test_side(&path) || workspace.has_directory(&directory) && !test.is_test_side;
+        // A test among other topics may share the neighbour's name by chance.
+        let topics = conventions.topics(&neighbour.path);
+        let is_astray = conventions.topics(&test.path).iter().any(|topic| !topics.contains(topic));
+        (is_built && is_test_side).then_some((Reverse(depth), is_astray, path))
+    };
+    let mut habits: Vec<_> = neighbours.filter_map(habit).take(MAX_HABITS).collect();
+    habits.sort_by_key(|(depth, is_astray, _)| (*depth, *is_astray));
+    habits.into_iter().map(|(.., path)| path)
 }
 
 fn name_like(neighbour: &File, test: &File, source: &File) -> Option<String> {

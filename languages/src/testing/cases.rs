@@ -49,6 +49,8 @@ pub struct Unit {
 pub struct Case {
     /// The names of the classes or groups around it.
     pub group: String,
+    /// The function that defines it, if one does: a suite that other files can run.
+    pub suite: Option<String>,
     /// Sorted, so the gravest comes first.
     pub marks: Vec<Mark>,
 }
@@ -117,7 +119,11 @@ impl<'a> TestFile<'a> {
             let covering = marks.iter().filter(|(_, span)| span.contains(&at));
             let mut marks: Vec<Mark> = own.chain(covering.map(|(mark, _)| *mark)).collect();
             marks.sort();
-            case.case = Some(Case { group: group(node), marks });
+            case.case = Some(Case {
+                group: group(node),
+                suite: node.ancestors().find_map(helper_name).map(str::to_owned),
+                marks,
+            });
             if head.asserts {
                 case.assertions.push(Assertion::implied(case.span.start));
             }

@@ -35,6 +35,7 @@ const LAYOUT_WORDS: &[&str] = &[
     "kotlin",
     "it",
     "integration_test",
+    "requests",
 ];
 
 type Resolve = fn(&Import, &str, &dyn Checkout) -> Option<Vec<Target>>;

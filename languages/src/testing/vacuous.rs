@@ -54,6 +54,9 @@ pub(super) fn cannot_fail(assertion: &[Token]) -> bool {
     if assertion.len() > MAX_TOKENS {
         return false;
     }
+    if tokens::contains(assertion, "expectNotToPerformAssertions") {
+        return true;
+    }
     // Python's and Java's statement: a condition, and perhaps a message.
     if assertion.first().is_some_and(|first| first.kind == Kind::Keyword && first.text == "assert") {
         let condition = tokens::split(&assertion[1..], &[",", ":", ";"]).first().copied().unwrap_or_default();

@@ -192,6 +192,13 @@ impl<'v> Gains<'v> {
             .zip(partners)
             .filter(|(_, partner)| partner.is_none())
             .for_each(|(gone, _)| count(gone.tokens, 1));
+        // A case that is put inside a string is as good as commented out.
+        let gone = before.units.iter().zip(partners).filter(|(unit, partner)| partner.is_none() && unit.is_case());
+        let gone: Vec<&str> =
+            gone.map(|(unit, _)| unit.name()).filter(|name| !name.is_empty()).take(MAX_EDITED).collect();
+        let hides_case =
+            |token: &&Token| token.text.contains('\n') && gone.iter().any(|name| token.text.contains(name));
+        after.syntax.tokens.iter().filter(hides_case).for_each(|token| count(std::slice::from_ref(token), -1));
         let (mut shapes, mut changed) = (FxHashSet::default(), FxHashSet::default());
         for (new, old) in after.units.iter().zip(&earlier) {
             let was_case = old.is_some_and(Unit::is_case);
@@ -210,7 +217,7 @@ impl<'v> Gains<'v> {
             cancel(&mut lost, &mut gained, |check| check.shape);
             lost.iter().for_each(|check| count(check.tokens, 1));
             shapes.extend(gained.iter().map(|check| check.shape));
-            changed.extend(new.tokens.iter().flat_map(atoms));
+            changed.extend(new.tokens.iter().filter(|token| !hides_case(token)).flat_map(atoms));
         }
         let added: FxHashSet<&str> = counts.into_iter().filter(|(_, count)| *count > 0).map(|(atom, _)| atom).collect();
         changed.extend(&added);

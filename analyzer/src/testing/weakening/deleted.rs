@@ -264,6 +264,8 @@ impl<'a> Code<'a> {
         if code.reach == Reach::Import && !globs().any(|import| self.resolve(import).is_some()) {
             return false;
         }
+        let fixtures = uses.iter().filter_map(|chain| self.variables.get(chain.names[0]));
+        let fixtures: Vec<Use> = fixtures.map(|name| Use { names: vec![name], is_called: vec![true] }).collect();
         let is_candidate = |chain: &&Use| {
             let name = chain.names[0];
             let is_type = tokens::is_capitalised(name) && (chain.names.len() > 1 || chain.is_called[0]);
@@ -279,6 +281,7 @@ impl<'a> Code<'a> {
         };
         let unknown: Vec<&str> = uses
             .iter()
+            .chain(&fixtures)
             .filter(is_candidate)
             .map(|chain| chain.names[0])
             .filter(|name| !self.is_declared(name) && !self.is_used_elsewhere(name))

@@ -149,3 +149,85 @@ fn cut(text: &str, ranges: &mut [Range<usize>]) -> String {
     }
     piece
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeMap;
+    use std::path::PathBuf;
+
+    use serde_json::Value;
+
+    use super::*;
+    use crate::{Disk, Tree};
+
+    /// What the whole files say, or `None` if one of them does not parse.
+    fn is_weakened(old: &Source, new: &Source) -> Option<bool> {
+        let [old, new] = [Syntax::new(old)?, Syntax::new(new)?];
+        (!old.is_broken() && !new.is_broken()).then(|| !compare(&Version::new(&old), &Version::new(&new)).is_empty())
+    }
+
+    fn corpus() -> impl Iterator<Item = (String, String, String)> {
+        include_str!("../../../../corpus/test-weakening.jsonl").lines().map(|line| {
+            let case: Value = serde_json::from_str(line).unwrap();
+            let text = |key: &str| case["event"]["tool_input"][key].as_str();
+            let path = text("file_path").unwrap().trim_start_matches("/project/");
+            let old = case["uncommitted"][path].as_str().or(case["files"][path].as_str()).unwrap().replace('\r', "");
+            let edited = || old.replacen(text("old_string").unwrap(), text("new_string").unwrap(), 1);
+            (path.to_owned(), text("content").map_or_else(edited, str::to_owned), old)
+        })
+    }
+
+    #[test]
+    fn the_screen_passes_no_labelled_weakening_and_most_harmless_edits() {
+        let (mut harmless, mut screened) = (0, 0);
+        for (path, new, old) in corpus() {
+            let (old, new) = (Source::new(&path, old), Source::new(&path, new));
+            let (is_passed, is_weakened) = (is_harmless(&old, &new), is_weakened(&old, &new));
+            assert!(!is_passed || is_weakened != Some(true), "{path}:\n{}", new.text());
+            harmless += usize::from(is_weakened == Some(false));
+            screened += usize::from(is_passed);
+        }
+        assert!(screened * 3 > harmless * 2, "{screened} of {harmless}");
+    }
+
+    /// `SCREEN_TREE=DIR` runs it on the tests of a real checkout.
+    #[test]
+    fn the_screen_passes_no_mutation_that_the_whole_file_stops() {
+        let files: BTreeMap<String, String> = match std::env::var_os("SCREEN_TREE").map(PathBuf::from) {
+            None => corpus().map(|(path, _, old)| (path, old)).collect(),
+            Some(root) => {
+                let read = |path: PathBuf| {
+                    Some((path.strip_prefix(&root).ok()?.to_str()?.to_owned(), std::fs::read_to_string(&path).ok()?))
+                };
+                Disk.files(&root)
+                    .into_iter()
+                    .filter_map(read)
+                    .filter(|(path, text)| text.len() < 20_000 && Source::new(path, "").is_test_side())
+                    .collect()
+            }
+        };
+        let files: Vec<_> = files.iter().filter(|(_, text)| text.lines().count() > 2).collect();
+        let (mut random, mut missed) = (fastrand::Rng::with_seed(3), Vec::new());
+        for _ in 0..1500 {
+            let (path, text) = files[random.usize(..files.len())];
+            let mut lines: Vec<String> = text.lines().map(|line| format!("{line}\n")).collect();
+            let (at, other) = (random.usize(..lines.len()), random.usize(..lines.len()));
+            let indent = lines[at].chars().take_while(|letter| matches!(letter, ' ' | '\t')).collect::<String>();
+            match random.u8(..5) {
+                0 => drop(lines.drain(at..(at + random.usize(1..6)).min(lines.len()))),
+                1 => lines.insert(at, format!("{indent}return;\n")),
+                2 => lines.swap(at, other),
+                3 => lines[at] = lines[at].replacen(['t', 'T'], "_", 1),
+                _ => lines[at] = format!("{indent}{}", lines[other].trim_start()),
+            }
+            let (old, new) = (Source::new(path, text.as_str()), Source::new(path, lines.concat()));
+            if is_harmless(&old, &new) && is_weakened(&old, &new) == Some(true) {
+                let changes = hunks([old.code(), new.code()])
+                    .into_iter()
+                    .map(|[was, is]| format!("{:?} to {:?}", &old.code()[was], &new.code()[is]));
+                missed.push(format!("{path}:{}: {}", at + 1, changes.collect::<Vec<_>>().join(", ")));
+            }
+        }
+        assert!(missed.is_empty(), "{}", missed.join("\n"));
+    }
+}

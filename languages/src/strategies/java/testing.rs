@@ -141,7 +141,12 @@ pub(crate) fn case(node: Node) -> Option<Head> {
 
 pub(crate) fn assertion(syntax: &Syntax, at: usize) -> Option<Strength> {
     let is_call = matches!(tokens::text_at(&syntax.tokens, at + 1), "(" | "{");
-    (is_call && syntax.tokens[at].text.starts_with("andExpect")).then_some(Strength::Firm)
+    match syntax.tokens[at].text {
+        name if name.starts_with("andExpect") => is_call.then_some(Strength::Firm),
+        // The last step of a test harness, as in Error Prone's and IntelliJ's.
+        "doTest" => is_call.then_some(Strength::Named),
+        _ => None,
+    }
 }
 
 pub(crate) fn describe(syntax: &Syntax, module: &mut Module) {

@@ -47,8 +47,8 @@ pub(crate) static CONVENTIONS: Conventions = Conventions {
     grammar: Grammar::new(role),
     tests: Tests {
         case,
-        head_marks: &[(":pending", Mark::ExpectedFailure), ("pending :", Mark::ExpectedFailure)],
-        body_marks: &[("pending", Mark::ExpectedFailure)],
+        head_marks: &[(":pending", Mark::Todo), ("pending :", Mark::Todo)],
+        body_marks: &[("pending", Mark::Todo)],
         verbs: &["expect", "expects", "should", "refute", "must", "wont", "flunk"],
         assertion: |syntax, at| (syntax.tokens[at].text == "is_expected").then_some(Strength::Firm),
         has_bare_calls: true,
