@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use hooks_languages::testing::{Assertion, Effect, Module, Strength, Syntax, TestFile, tokens};
+use hooks_languages::testing::{Assertion, Effect, Module, Strength, Syntax, TestFile, Token, tokens};
 use rustc_hash::FxHashSet;
 
 type Names = FxHashSet<Box<str>>;
@@ -29,7 +29,14 @@ pub(super) struct Evidence {
 impl Evidence {
     pub fn read(syntax: &Syntax, module: Arc<Module>) -> Self {
         let file = TestFile::read(syntax);
-        let is_real = |assertion: &Assertion| !matches!(assertion.effect, Effect::Vacuous | Effect::Unreachable);
+        // Comparing two new objects that look alike tests their equality.
+        let constructs = |pair: &[Token]| tokens::is_capitalised(pair[0].text) && pair[1].text == "(";
+        let is_real = |assertion: &Assertion| match assertion.effect {
+            Effect::Vacuous => {
+                syntax.tokens[assertion.span.clone()].windows(2).filter(|pair| constructs(pair)).count() > 1
+            }
+            effect => effect != Effect::Unreachable,
+        };
         let helpers = || file.units.iter().filter(|unit| unit.case.is_none());
         let own: FxHashSet<&str> = helpers().map(|unit| unit.name.as_str()).collect();
         // A call of the file's own function is as good as what that function holds, whatever its name says.

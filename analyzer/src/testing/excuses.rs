@@ -10,7 +10,7 @@ use super::index::File;
 use super::weakening::units::{Unit, Version};
 use super::words::Probe;
 use super::workspace::Workspace;
-use super::{links, words};
+use super::{real, words};
 
 /// A live case that `HEAD` does not hold under this name in this file.
 pub(super) struct NewCase<'a> {
@@ -122,5 +122,5 @@ pub(super) fn has_new_case(workspace: &Workspace) -> bool {
 }
 
 fn calls_helper(workspace: &Workspace, new: &NewCase) -> bool {
-    links::calls_asserting_helper(workspace, new.file, &new.version.calls(new.case).collect::<Vec<_>>())
+    real::calls_asserting_helper(workspace, new.file, &new.version.calls(new.case).collect::<Vec<_>>())
 }

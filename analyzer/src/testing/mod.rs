@@ -7,6 +7,7 @@ mod history;
 mod index;
 mod links;
 mod options;
+mod real;
 mod suggest;
 mod weakening;
 mod words;

@@ -115,10 +115,13 @@ fn by_name(syntax: &Syntax, at: usize) -> Option<Strength> {
     }
     let next = tokens::text_at(&syntax.tokens, at + 1);
     if token.text == "AssertionError" {
-        return matches!(tokens::text_at(&syntax.tokens, at.wrapping_sub(1)), "raise" | "throw" | "new")
-            .then_some(Strength::Firm);
+        // Outside any condition, it is more often what the test feeds to the code.
+        let is_raised = matches!(syntax.node_at(at).statement().first_text(), "raise" | "throw");
+        let is_checked = flow::leading_condition(syntax.node_at(at).statement()).is_some();
+        return is_raised.then_some(if is_checked { Strength::Firm } else { Strength::Incidental });
     }
-    let is_call = matches!(next, "(" | "!" | "<" | "{");
+    let heads_block = || matches!(syntax.node_at(at).statement().role(), Role::Branch | Role::Loop);
+    let is_call = matches!(next, "(" | "!") || matches!(next, "<" | "{") && !heads_block();
     let is_qualifier = matches!(next, "." | "::");
     if !is_call && !is_qualifier && !tests.has_bare_calls {
         return None;
@@ -138,7 +141,7 @@ fn by_name(syntax: &Syntax, at: usize) -> Option<Strength> {
                 matches!(member, "Skip" | "SkipWhen" | "SkipUnless" | "Ignore" | "Inconclusive" | "New" | "Multiple");
             !is_no_check && (says_assert || token.text == "should")
         }
-        false => is_firm && !matches!(next, "=" | ":" | "," | ")" | "|") && !token.text.starts_with('@'),
+        false => is_firm && !matches!(next, "=" | ":" | "," | ")" | "|" | "[") && !token.text.starts_with('@'),
     };
     is_tool.then_some(Strength::Firm)
 }

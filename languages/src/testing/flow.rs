@@ -212,7 +212,10 @@ fn condition(branch: Node<'_>) -> Option<(Option<bool>, Node<'_>)> {
         branch.field("condition").or_else(|| branch.children().next().filter(|_| branch.role() == Role::Branch))?;
     let is_inverted =
         branch.kind().starts_with("unless") || branch.kind().starts_with("until") || branch.first_text() == "guard";
-    Some((truth(node.tokens()).map(|value| value != is_inverted), node))
+    // Swift's grammar gives a pattern, or a list of conditions, as several nodes.
+    let is_whole = !branch.tokens().iter().take(2).any(|token| token.text == "case")
+        && tokens::text_at(&node.syntax.tokens, node.span().end) != ",";
+    Some((truth(node.tokens()).filter(|_| is_whole).map(|value| value != is_inverted), node))
 }
 
 fn is_dead_branch(outer: Node, inner: Node) -> bool {

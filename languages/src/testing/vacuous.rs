@@ -64,6 +64,10 @@ pub(super) fn cannot_fail(assertion: &[Token]) -> bool {
         let is_tuple = inner.len() < condition.len() && tokens::split(inner, &[","]).len() > 1;
         return is_tuple || truth(condition) == Some(true);
     }
+    // In Kotlin, `expect(2)` checks that this is the second step.
+    if tokens::starts_with(assertion, "expect (") && assertion.len() == 4 && assertion[2].kind == Kind::Literal {
+        return false;
+    }
     let mut parts = Parts::default();
     parts.read(assertion);
     let says = |list| parts.verb.iter().any(|word| tokens::is_among(word, list));
@@ -170,7 +174,7 @@ fn lacks_matcher(assertion: &[Token], verb: &[&str]) -> bool {
     let opens =
         matches!(tokens::text_at(assertion, 0), "expect" | "assertThat") && tokens::text_at(assertion, 1) == "(";
     opens && tokens::text_at(assertion, tokens::after_group(assertion, 1)).trim_matches(';').is_empty()
-        || verb == ["Should"]
+        || verb == ["Should"] && tokens::contains(assertion, "Should ( ) ;")
 }
 
 /// Whether the verb is a bare `assert`, `#expect` or the like, and not a matcher that takes an expected value.

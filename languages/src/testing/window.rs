@@ -28,11 +28,9 @@ pub fn window(source: &Source, changed: Range<usize>) -> Option<Vec<Range<usize>
     }
     let tests = &source.language()?.testing.tests;
     let is_mark = |word: &str| {
-        tests
-            .head_marks
-            .iter()
-            .chain(tests.body_marks)
-            .any(|(pattern, _)| pattern.split(' ').next_back() == Some(word) || pattern.starts_with(word))
+        tests.head_marks.iter().chain(tests.body_marks).any(|(pattern, _)| {
+            pattern.split(' ').rfind(|part| part.len() > 3 && !tokens::is_among(part, &["true", "false"])) == Some(word)
+        })
     };
     let mut items = Vec::new();
     let mut at = changed.start;

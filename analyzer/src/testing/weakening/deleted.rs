@@ -2,15 +2,16 @@
 
 use std::cell::OnceCell;
 
-use hooks_languages::testing::{Checkout, Import, Module, Reach, Token, paths, tokens};
+use hooks_languages::testing::{Checkout, Import, Module, Reach, Target, Token, paths, tokens};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::units::{Unit, Version};
+use super::uses::{Use, bindings, uses};
 use crate::Change;
 use crate::testing::excuses::read_module;
-use crate::testing::index::File;
+use crate::testing::index::{File, key};
 use crate::testing::workspace::Workspace;
-use crate::testing::{links, words};
+use crate::testing::{real, words};
 
 /// How many base types are followed from a type.
 const MAX_TYPES: usize = 32;
@@ -31,43 +32,9 @@ pub(super) struct Code<'a> {
     removed: OnceCell<FxHashSet<Box<str>>>,
 }
 
-/// A chain such as `shop.Cart(2).total`, without its arguments.
-struct Use<'a> {
-    names: Vec<&'a str>,
-    /// For each name, whether it is called.
-    is_called: Vec<bool>,
-}
-
 impl<'a> Code<'a> {
     pub fn new(workspace: &'a Workspace<'a>, test: &'a File, version: &'a Version<'a>) -> Self {
-        let all: &'a [Token<'a>] = &version.syntax.tokens;
-        let text = |index| tokens::text_at(all, index);
-        let (mut locals, mut variables) = (FxHashSet::default(), FxHashMap::default());
-        for index in 0..all.len() {
-            let name = text(index).trim_start_matches(':');
-            let is_bound =
-                matches!(text(index + 1), "=" | ":=") || text(index).starts_with(':') && text(index + 1) == ")";
-            let value =
-                (index + 2..index + 6).find(|at| !matches!(text(*at), "new" | "const" | "&" | "{" | "do" | "try"));
-            if let Some(value) = value.filter(|_| is_bound) {
-                locals.insert(name);
-                let is_construction = matches!(text(value + 1), "(" | "{" | "<") || text(value + 2) == "new";
-                let made = if text(value) == "(" {
-                    text(index.wrapping_sub(1))
-                } else {
-                    text(value).strip_prefix("New").unwrap_or(text(value))
-                };
-                if tokens::is_capitalised(made) && (is_construction || text(value) == "(") || made == "described_class"
-                {
-                    variables.insert(name, made);
-                }
-            } else if matches!(text(index), "describe") && tokens::is_capitalised(text(index + 1)) {
-                let path = (index + 1..).step_by(2).find(|at| text(at + 1) != "::").map_or("", text);
-                ["described_class", "subject"].into_iter().for_each(|name| _ = variables.entry(name).or_insert(path));
-            } else if text(index + 1) == "func" || text(index + 1) == ":" {
-                locals.insert(name);
-            }
-        }
+        let (locals, variables) = bindings(&version.syntax.tokens);
         let module = Module::read(version.syntax);
         Self { workspace, test, version, module, locals, variables, removed: OnceCell::new() }
     }
@@ -142,13 +109,7 @@ impl<'a> Code<'a> {
                     holders.iter().any(|file| {
                         !self
                             .workspace
-                            .find(
-                                &hooks_languages::testing::Target::Path(paths::join(&[
-                                    conventions.module_path(file),
-                                    name,
-                                ])),
-                                file,
-                            )
+                            .find(&Target::Path(paths::join(&[conventions.module_path(file), name])), file)
                             .is_empty()
                     })
                 };
@@ -209,7 +170,7 @@ impl<'a> Code<'a> {
         for next in 0..MAX_TYPES {
             let Some(name) = types.get(next).cloned() else { break };
             let mut files = workspace.mentioning(workspace.sources("", conventions), &[&name]);
-            files.retain(|file| workspace.text(&file.path).is_some_and(|text| links::may_declare(&text, &name, false)));
+            files.retain(|file| workspace.text(&file.path).is_some_and(|text| real::may_declare(&text, &name, false)));
             files.extend(workspace.named(&name, conventions).into_iter().filter(|file| !workspace.is_test_side(file)));
             let modules = files.into_iter().filter_map(|file| workspace.module_of(file));
             let modules: Vec<_> =
@@ -286,13 +247,8 @@ impl<'a> Code<'a> {
             .map(|chain| chain.names[0])
             .filter(|name| !self.is_declared(name) && !self.is_used_elsewhere(name))
             .collect();
-        let is_named_after = |name: &&str| {
-            self.test
-                .conventions
-                .tested_stems(&self.test.path)
-                .iter()
-                .any(|stem| crate::testing::index::key(stem) == crate::testing::index::key(name))
-        };
+        let is_named_after =
+            |name: &&str| self.test.conventions.tested_stems(&self.test.path).iter().any(|stem| key(stem) == key(name));
         let tests_nothing_else = || {
             !uses
                 .iter()
@@ -322,7 +278,7 @@ impl<'a> Code<'a> {
                     .conventions
                     .tested_stems(&self.test.path)
                     .iter()
-                    .any(|stem| removed.contains(format!("/{}", crate::testing::index::key(stem)).as_str()))
+                    .any(|stem| removed.contains(format!("/{}", key(stem)).as_str()))
         };
         code.any(|token| removed.contains(token.text.trim_start_matches(':'))) || is_subject_gone()
     }
@@ -339,10 +295,7 @@ impl<'a> Code<'a> {
         let Some(was) = read_module(old) else { return Vec::new() };
         let is = now.and_then(|file| self.workspace.module_of(file));
         let stem = conventions.source_stem(old.path());
-        let is_subject = conventions
-            .tested_stems(&self.test.path)
-            .iter()
-            .any(|tested| crate::testing::index::key(tested) == crate::testing::index::key(stem));
+        let is_subject = conventions.tested_stems(&self.test.path).iter().any(|tested| key(tested) == key(stem));
         let is_in_test = |name: &str| words::occurrences(self.version.syntax.code(), name).next().is_some();
         let is_borrowed = |name: &str| {
             was.imports.iter().any(|import| {
@@ -360,9 +313,7 @@ impl<'a> Code<'a> {
         });
         let is_last_of_its_name = now.is_none()
             && self.workspace.named(stem, conventions).iter().all(|file| self.workspace.is_test_side(file));
-        lost.map(Box::from)
-            .chain(is_last_of_its_name.then(|| format!("/{}", crate::testing::index::key(stem)).into()))
-            .collect()
+        lost.map(Box::from).chain(is_last_of_its_name.then(|| format!("/{}", key(stem)).into())).collect()
     }
 
     fn declaring(&self, name: &str, is_member: bool) -> Vec<&'a File> {
@@ -370,10 +321,10 @@ impl<'a> Code<'a> {
         let files = workspace.files_under("").filter(|file| file.is_of(conventions));
         let mut files = workspace.mentioning(files, &[name]);
         files.retain(|file| {
-            !is_member || workspace.text(&file.path).is_some_and(|text| links::may_declare(&text, name, true))
+            !is_member || workspace.text(&file.path).is_some_and(|text| real::may_declare(&text, name, true))
         });
         files.sort_by_cached_key(|file| {
-            !workspace.text(&file.path).is_some_and(|text| links::may_declare(&text, name, true))
+            !workspace.text(&file.path).is_some_and(|text| real::may_declare(&text, name, true))
         });
         files
     }
@@ -417,43 +368,4 @@ impl<'a> Code<'a> {
                         .is_some_and(|text| words::occurrences(&text, name).next().is_some())
             })
     }
-}
-
-fn uses<'a>(code: &[Token<'a>]) -> Vec<Use<'a>> {
-    let text = |index| tokens::text_at(code, index);
-    let is_on_self =
-        |index: usize| matches!(text(index.wrapping_sub(2)), "self" | "this" | "s") && text(index + 1) != "(";
-    // `new Cart().total` and `(new Cart())->total` are chains from `Cart`.
-    let chain = |start: usize| {
-        let (mut chain, mut index) = (Use { names: Vec::new(), is_called: Vec::new() }, start);
-        loop {
-            chain.names.push(text(index));
-            chain.is_called.push(text(index + 1) == "(");
-            index = if text(index + 1) == "(" || text(index + 1) == "{" && text(index + 2) == "}" {
-                tokens::after_group(code, index + 1)
-            } else {
-                index + 1
-            };
-            index += usize::from(
-                chain.names.len() == 1
-                    && text(index) == ")"
-                    && text(start.wrapping_sub(1)) == "new"
-                    && text(start.wrapping_sub(2)) == "(",
-            );
-            if !code.get(index).is_some_and(Token::is_accessor)
-                || !code.get(index + 1).is_some_and(Token::is_word)
-                || chain.names.len() > 5
-            {
-                return chain;
-            }
-            index += 1;
-        }
-    };
-    (0..code.len())
-        .filter(|index| {
-            (code[*index].is_name() || matches!(text(*index), "crate" | "super"))
-                && (!tokens::is_member(code, *index) || is_on_self(*index))
-        })
-        .map(chain)
-        .collect()
 }

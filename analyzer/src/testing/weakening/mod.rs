@@ -5,10 +5,11 @@ mod deleted;
 mod pairs;
 mod screen;
 pub(super) mod units;
+mod uses;
 
 use std::cell::LazyCell;
 
-use hooks_languages::testing::{Effect, Mark, Syntax, Token};
+use hooks_languages::testing::{Effect, Mark, Syntax, Token, tokens};
 use hooks_languages::{Language, Position, Source};
 use rustc_hash::FxHashSet;
 
@@ -18,7 +19,7 @@ use self::units::{Unit, Version, atoms, likeness};
 use super::excuses::{NewCase, any_new_case};
 use super::history::History;
 use super::index::File;
-use super::links;
+use super::real;
 use super::words::Probe;
 use super::workspace::Workspace;
 use crate::{Change, ChangeSet, Content, FileRule, Finding, Level, Route};
@@ -167,7 +168,7 @@ fn drop_moved(found: &mut Vec<Weakening>, before: &Version, after: &Version, tes
                 let known: FxHashSet<&str> = before.calls(unit).collect();
                 let fresh: Vec<&str> =
                     after.calls(new).filter(|name| !known.contains(name) && !after.has_helper(name)).collect();
-                !links::calls_asserting_helper(workspace, test, &fresh)
+                !real::calls_asserting_helper(workspace, test, &fresh)
             }
             _ => true,
         }
@@ -224,8 +225,13 @@ fn takes_over(new: &NewCase, weakening: &Weakening, before: &Version, test: &Fil
                 && mostly(before.calls(unit).map(|name| held.contains(name)));
             let is_namesake = super::index::key(new.case.name().trim_start_matches("test"))
                 == super::index::key(unit.name().trim_start_matches("test"));
-            holds_values
-                || is_elsewhere && likeness(unit.tokens, new.case.tokens) >= if is_namesake { 0.4 } else { 0.85 }
+            let needed = match is_namesake {
+                // A long name does not turn up twice by chance.
+                true if tokens::words(unit.name()).count() > 3 => 0.0,
+                true => 0.4,
+                false => 0.85,
+            };
+            holds_values || is_elsewhere && likeness(unit.tokens, new.case.tokens) >= needed
         }
         Fault::Marked(_) | Fault::Disarmed(..) => false,
     }

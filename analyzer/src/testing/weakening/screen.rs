@@ -6,13 +6,13 @@
 use std::ops::Range;
 
 use hooks_languages::Source;
-use hooks_languages::testing::{Syntax, stands_alone, window};
+use hooks_languages::testing::{Syntax, Token, stands_alone, window};
 use imara_diff::{Algorithm, Diff, InternedInput};
 use rustc_hash::FxHashMap;
 
 use super::compare::compare;
 use super::units::Version;
-use crate::testing::links::may_declare;
+use crate::testing::real::may_declare;
 
 /// A smaller change is one hunk, without a search for the lines that stay.
 const MAX_UNDIVIDED_BYTES: usize = 256;
@@ -70,25 +70,31 @@ fn screen(sources: [&Source; 2]) -> Option<bool> {
     }
     let [old, new] = [0, 1].map(|side| Source::fragment(sources[side].path(), cut(texts[side], &mut kept[side])));
     let syntaxes = [Syntax::new(&old)?, Syntax::new(&new)?];
-    if syntaxes.iter().any(Syntax::is_broken) || changes_a_helper_call(&syntaxes, texts[0]) {
+    if syntaxes.iter().any(Syntax::is_broken) {
         return None;
     }
-    Some(compare(&Version::new(&syntaxes[0]), &Version::new(&syntaxes[1])).is_empty())
+    let (before, after) = (Version::new(&syntaxes[0]), Version::new(&syntaxes[1]));
+    Some(compare(&before, &after).is_empty() && !changes_a_helper_call(&syntaxes, &after, texts[0]))
 }
 
 /// Whether there are fewer calls of a function of the file, whose assertions the window cannot see.
-fn changes_a_helper_call(syntaxes: &[Syntax; 2], text: &str) -> bool {
+fn changes_a_helper_call(syntaxes: &[Syntax; 2], after: &Version, text: &str) -> bool {
     let mut counts: FxHashMap<&str, isize> = FxHashMap::default();
     for (syntax, step) in syntaxes.iter().zip([1, -1]) {
-        let is_call = |pair: &&[hooks_languages::testing::Token]| {
-            pair[0].is_name() && (pair[1].text == "(" || syntax.conventions.has_bare_calls())
-        };
+        let is_call =
+            |pair: &&[Token]| pair[0].is_name() && (pair[1].text == "(" || syntax.conventions.has_bare_calls());
         syntax.tokens.windows(2).filter(is_call).for_each(|pair| *counts.entry(pair[0].text).or_default() += step);
     }
     let is_any_lost = counts.values().any(|count| *count > 0);
     let is_in_window = |name: &str| syntaxes.iter().any(|syntax| may_declare(syntax.code(), name, true));
+    // A new call matters only if its name passes for an assertion, which the function may belie.
+    let is_assertion =
+        |name: &str| after.units.iter().flat_map(|unit| &unit.checks).any(|check| check.name.text == name);
+    let matters = |name: &str, count: isize| count > 0 || count < 0 && is_assertion(name);
     is_any_lost
-        && counts.iter().any(|(name, count)| *count != 0 && may_declare(text, name, true) && !is_in_window(name))
+        && counts
+            .iter()
+            .any(|(name, count)| matters(name, *count) && !is_in_window(name) && may_declare(text, name, true))
 }
 
 fn hunks([old, new]: [&str; 2]) -> Vec<Hunk> {
