@@ -95,7 +95,7 @@ pub(super) fn any_new_case(workspace: &Workspace, mut accept: impl FnMut(&NewCas
     changes.iter().filter_map(|change| workspace.file(&change.place.relative)).any(|file| {
         let is_test = (workspace.is_test_side(file) || file.conventions.has_inline_tests())
             && !workspace.is_vendored(file)
-            && !file.conventions.is_test_support(&file.path);
+            && file.is_run();
         let Some(source) =
             is_test.then(|| workspace.text(&file.path)).flatten().map(|text| Source::new(&file.path, text))
         else {

@@ -11,8 +11,8 @@ use rustc_hash::FxHashSet;
 use crate::diff::{Diff, Repository, Side};
 use crate::{Change, ChangeSet, Place, Route, decode, git};
 
-/// How many commits back a deletion is still found.
-const RECENT_COMMITS: usize = 10;
+/// The ancestors of `HEAD` with which the working tree is compared, to find code that was deleted lately.
+const RECENT_COMMITS: [usize; 3] = [1, 3, 10];
 const MAX_CHECKOUTS: usize = 8;
 
 /// Listing the tracked files takes milliseconds, so the list is kept until git writes its index again.
@@ -73,18 +73,31 @@ impl<'a> History<'a> {
             diff.map(|diff| diff.changes).unwrap_or_default()
         });
         let paths: FxHashSet<&Path> = saved.iter().map(|change| change.place.path.as_path()).collect();
-        saved.iter().map(shorten).chain(pending.filter(|change| !paths.contains(change.place.path.as_path()))).collect()
+        saved
+            .iter()
+            .map(shorten)
+            .chain(
+                pending.filter(|change| {
+                    !paths.contains(change.renamed_from.as_ref().unwrap_or(&change.place).path.as_path())
+                }),
+            )
+            .collect()
     }
 
     /// The files that differ from a few commits ago.
     pub fn recent(&self) -> impl Iterator<Item = &Change<'a>> {
         let read = || {
-            let count = format!("--max-count={}", RECENT_COMMITS + 1);
+            let count = format!("--max-count={}", RECENT_COMMITS[2] + 1);
             let commits =
                 String::from_utf8(git::output(self.root, ["rev-list", "--first-parent", &count, "HEAD", "--"]).ok()?)
                     .ok()?;
-            let oldest = commits.lines().skip(1).last()?;
-            Some(Diff::new(&Repository::around(self.root).ok()?, self.root, oldest, Side::WorkingTree).ok()?.changes)
+            let mut bases: Vec<&str> =
+                RECENT_COMMITS.iter().filter_map(|back| commits.lines().skip(1).take(*back).last()).collect();
+            bases.dedup();
+            let repository = Repository::around(self.root).ok()?;
+            let diffs =
+                bases.into_iter().filter_map(|base| Diff::new(&repository, self.root, base, Side::WorkingTree).ok());
+            Some(diffs.flat_map(|diff| diff.changes).collect::<Vec<_>>())
         };
         self.recent
             .get_or_init(|| (self.set.route != Route::Diff).then(read).flatten().unwrap_or_default())

@@ -82,7 +82,7 @@ pub(super) fn current(root: &Path) -> Arc<Index> {
 
 impl Kept {
     fn update(&mut self, relative: &Path) {
-        let Some(path) = relative.to_str() else { return };
+        let Some(path) = relative.to_str().map(|path| path.trim_end_matches('/')) else { return };
         let metadata = self.root.join(relative).symlink_metadata();
         let is_file = metadata.is_ok_and(|metadata| metadata.is_file());
         // What is gone may have been a directory.
@@ -171,6 +171,12 @@ impl File {
             module: OnceLock::new(),
             evidence: OnceLock::new(),
         }
+    }
+
+    /// Whether the runner would run the cases in it, if it is a test.
+    pub fn is_run(&self) -> bool {
+        !self.conventions.is_test_support(&self.path)
+            && (!self.is_test_side || self.conventions.is_collected(&self.path))
     }
 
     pub fn is_of(&self, conventions: &Conventions) -> bool {

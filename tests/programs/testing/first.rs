@@ -137,6 +137,7 @@ fn options_choose_where_tests_lie() {
     configure(&sandbox, "test_locations: [collocated]");
     assert!(offer(&sandbox, "src/shop/tax.py").reason().contains("first, in src/shop/test_tax.py"));
 
+    sandbox.write("tests/test_tax.py", "");
     configure(&sandbox, r#"mappings: {"rules/**/*.py": "checks/**/*_check.py"}"#);
     assert!(offer(&sandbox, "rules/eu/vat.py").reason().contains("first, in checks/eu/vat_check.py"));
     let check = "def test_vat(engine):\n    assert engine.run()\n";

@@ -42,10 +42,16 @@ impl<'a> Code<'a> {
     /// Whether a case, or one assertion of it, uses code that is no longer there.
     pub fn is_gone(&self, case: &Unit, part: &[Token<'a>], is_whole: bool) -> bool {
         let uses = uses(part);
-        let mut fixtures = uses.iter().filter_map(|chain| self.variables.get(chain.names[0]));
-        uses.iter().any(|chain| self.is_dangling(chain))
-            || is_whole && fixtures.any(|name| self.is_dangling(&Use { names: vec![name], is_called: vec![true] }))
-            || self.uses_unknown_name(&uses)
+        // What a case binds itself is among its uses already.
+        let is_bound =
+            |name: &str| part.windows(2).any(|pair| pair[0].text == name && matches!(pair[1].text, "=" | ":="));
+        let shared = uses
+            .iter()
+            .filter(|chain| is_whole && self.variables.contains_key(chain.names[0]) && !is_bound(chain.names[0]));
+        let types = shared.map(|chain| self.variables[chain.names[0]]).filter(|name| !name.is_empty());
+        let fixtures: Vec<Use> = types.map(|name| Use { names: vec![name], is_called: vec![true] }).collect();
+        uses.iter().chain(&fixtures).any(|chain| self.is_dangling(chain))
+            || self.uses_unknown_name(&uses, &fixtures)
             || self.uses_removed_name(case, part, is_whole)
     }
 
@@ -156,7 +162,11 @@ impl<'a> Code<'a> {
             .is_some_and(|word| tokens::is_among(word, &["should", "must", "wont", "assert", "expects", "received"]));
         // `Cart(…).total` is a member of `Cart`, and `make(…).total` of something unknown.
         let is_object = tokens::is_capitalised(owner) || !chain.is_called[index];
-        is_object && !is_tool && !self.test.conventions.code.is_built_in(member) && self.type_lacks(owner, member)
+        is_object
+            && !owner.is_empty()
+            && !is_tool
+            && !self.test.conventions.code.is_built_in(member)
+            && self.type_lacks(owner, member)
     }
 
     /// Whether the project declares a type and all its bases, and none of them has `member`.
@@ -210,7 +220,7 @@ impl<'a> Code<'a> {
     }
 
     /// Whether a case calls a function or uses a type that neither the project nor anything that it imports provides.
-    fn uses_unknown_name(&self, uses: &[Use]) -> bool {
+    fn uses_unknown_name(&self, uses: &[Use], fixtures: &[Use]) -> bool {
         let code = &self.test.conventions.code;
         let is_imported = |name: &str| self.module.imports.iter().any(|import| import.local.as_deref() == Some(name));
         let is_tool = |import: &Import| tokens::words(&import.module).any(|word| tokens::is_among(word, TOOL_WORDS));
@@ -225,8 +235,7 @@ impl<'a> Code<'a> {
         if code.reach == Reach::Import && !globs().any(|import| self.resolve(import).is_some()) {
             return false;
         }
-        let fixtures = uses.iter().filter_map(|chain| self.variables.get(chain.names[0]));
-        let fixtures: Vec<Use> = fixtures.map(|name| Use { names: vec![name], is_called: vec![true] }).collect();
+
         let is_candidate = |chain: &&Use| {
             let name = chain.names[0];
             let is_type = tokens::is_capitalised(name) && (chain.names.len() > 1 || chain.is_called[0]);
@@ -242,7 +251,7 @@ impl<'a> Code<'a> {
         };
         let unknown: Vec<&str> = uses
             .iter()
-            .chain(&fixtures)
+            .chain(fixtures)
             .filter(is_candidate)
             .map(|chain| chain.names[0])
             .filter(|name| !self.is_declared(name) && !self.is_used_elsewhere(name))

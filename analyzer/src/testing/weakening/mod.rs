@@ -199,7 +199,7 @@ fn has_copy(before: &Version, case: &Unit, test: &File, workspace: &Workspace) -
     );
     candidates.into_iter().filter(|other| probes.iter().all(|probe| workspace.words(other).may_hold(*probe))).any(
         |other| {
-            !other.conventions.is_test_support(&other.path)
+            other.is_run()
                 && workspace.evidence(other).is_some_and(|evidence| evidence.live_cases.contains(&case.fingerprint))
         },
     )

@@ -66,7 +66,15 @@ pub(super) fn bindings<'a>(all: &[Token<'a>]) -> (FxHashSet<&'a str>, FxHashMap<
                 text(value).strip_prefix("New").unwrap_or(text(value))
             };
             if tokens::is_capitalised(made) && (is_construction || text(value) == "(") || made == "described_class" {
-                variables.insert(name, made);
+                // A name that stands for several types tells nothing.
+                variables
+                    .entry(name)
+                    .and_modify(|known| {
+                        if *known != made {
+                            *known = ""
+                        }
+                    })
+                    .or_insert(made);
             }
         } else if matches!(text(index), "describe") && tokens::is_capitalised(text(index + 1)) {
             let path = (index + 1..).step_by(2).find(|at| text(at + 1) != "::").map_or("", text);
