@@ -4,6 +4,7 @@ mod cases;
 mod commands;
 mod configure;
 mod documents;
+mod generated;
 mod sessions;
 mod status_line;
 mod stops;
