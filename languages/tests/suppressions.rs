@@ -206,3 +206,13 @@ fn rules_scope_and_reason_are_read() {
         assert_eq!(format!("{} {:?} {} {reason:?}", found.tool.name, found.rules, found.scope.name()), expected);
     }
 }
+
+#[test]
+fn input_that_hangs_or_aborts_a_grammar_is_parsed() {
+    let long_label = format!("x = <<'{}", "label ".repeat(100));
+    for (path, text) in
+        [("a.kt", "class A {\n    val a = 1\n    @Suppress(\"x"), ("a.kt", "class A\n@B"), ("a.rb", &long_label)]
+    {
+        assert!(Source::new(path, text).tree().is_some(), "{text}");
+    }
+}

@@ -87,7 +87,7 @@ impl Layout {
 
     /// Records a node that is not code, and says whether its children can matter.
     fn note(&mut self, node: Node, text: &str, syntax: &Syntax) -> bool {
-        let (start, mut end, kind) = (node.start_byte(), node.end_byte(), node.kind());
+        let (start, mut end, kind) = (node.start_byte(), node.end_byte().min(text.len()), node.kind());
         let leaf = text.get(start..end).filter(|_| node.child_count() == 0).unwrap_or_default().trim_start();
         let is_comment = kind.ends_with("comment") && kind != "html_comment"
             || kind.starts_with("shebang")

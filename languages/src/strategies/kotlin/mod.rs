@@ -3,6 +3,8 @@
 mod suppressions;
 pub(crate) mod testing;
 
+use std::borrow::Cow;
+
 use crate::Language;
 use crate::syntax::{BlockComments, Quote, Statements, Syntax, Window, stops};
 
@@ -33,3 +35,12 @@ static SYNTAX: Syntax = Syntax {
     window: Window { file_start: "", around_call: ("", "\n"), after_attribute: "\nclass A\n" },
     ..Syntax::C_FAMILY
 };
+
+/// The grammar's scanner never ends on an annotation that no line break follows.
+pub(crate) fn defuse(text: &str) -> Cow<'_, str> {
+    if text.rsplit('\n').next().is_some_and(|last| last.contains('@')) {
+        format!("{text}\n").into()
+    } else {
+        text.into()
+    }
+}

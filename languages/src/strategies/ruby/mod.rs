@@ -54,12 +54,9 @@ static SYNTAX: Syntax = Syntax {
 
 /// The grammar's scanner keeps a here-document's label length in one byte, and aborts the process on a longer label.
 /// Turning such a `<<` into `<` keeps every offset.
-pub(crate) fn defuse<'t>(grammar: &tree_sitter::Language, text: &'t str) -> Cow<'t, str> {
+pub(crate) fn defuse(text: &str) -> Cow<'_, str> {
     const MAX_LABEL_BYTES: usize = 200;
     let mut defused = Cow::Borrowed(text);
-    if *grammar != (RUBY.grammar)(false) {
-        return defused;
-    }
     for (at, _) in text.match_indices('<').filter(|(at, _)| text[at + 1..].starts_with('<')) {
         let mut label = text[at + 2..].trim_start_matches(['~', '-']).bytes().peekable();
         let quote = label.next_if(|byte| b"\"'`".contains(byte));
