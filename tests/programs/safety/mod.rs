@@ -1,6 +1,7 @@
 //! The safety handlers. The commands here are only text for the hook, unless a test says that it runs one.
 
 mod audit;
+mod cases;
 mod commands;
 mod guard;
 

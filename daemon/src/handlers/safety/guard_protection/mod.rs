@@ -5,6 +5,7 @@ mod settings;
 
 use std::path::Path;
 
+use hooks_analyzer::baseline::BASELINE_FILE;
 use hooks_analyzer::shell::{Access, Command, Effect, listed};
 use hooks_analyzer::{Change, Content, Disk, Level, Place, Tree, decode};
 use serde_json::Value;
@@ -131,7 +132,7 @@ fn weakens(change: &Change, call: &Call) -> Option<String> {
         compare(&|before, after| policy::weakening(spelt, before, after, call))
     } else if SETTINGS_FILES.iter().any(|file| is(file)) || is("managed-settings.json") {
         compare(&settings::weakening)
-    } else if is(".qa-baseline.json") {
+    } else if is(BASELINE_FILE) {
         let json = |text: &str| serde_json::from_str::<Value>(text).unwrap_or_default();
         compare(&|before, after| {
             (!after.is_empty() && !is_within(&json(after), &json(before))).then(|| "accepts more findings".into())
@@ -151,7 +152,7 @@ fn text<'a>(content: &'a Content) -> &'a str {
     content.source().map_or("", |source| source.text())
 }
 
-/// Whether `part` is `whole` with entries taken out or counts lowered.
+/// Whether `part` is `whole` with entries taken out.
 fn is_within(part: &Value, whole: &Value) -> bool {
     match (part, whole) {
         (Value::Object(part), Value::Object(whole)) => {
@@ -159,9 +160,8 @@ fn is_within(part: &Value, whole: &Value) -> bool {
         }
         (Value::Array(part), Value::Array(whole)) => {
             let mut rest = whole.iter();
-            part.iter().all(|entry| rest.any(|old| is_within(entry, old)))
+            part.iter().all(|entry| rest.any(|old| old == entry))
         }
-        (Value::Number(part), Value::Number(whole)) => part.as_f64() <= whole.as_f64(),
         _ => part == whole,
     }
 }
