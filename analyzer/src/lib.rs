@@ -6,6 +6,7 @@ mod change;
 mod check;
 pub mod config_weakening;
 pub mod diff;
+mod ends;
 mod finding;
 pub mod git;
 mod globs;

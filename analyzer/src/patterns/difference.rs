@@ -10,6 +10,7 @@ use memchr::{memchr, memchr_iter, memrchr};
 use rustc_hash::FxHashMap;
 
 use super::Search;
+use crate::ends::common_ends;
 
 /// How far from a change the literal of a match may lie, in bytes: some fifty lines.
 const REACH: usize = 2048;
@@ -36,8 +37,8 @@ impl Difference {
         if old == new {
             return Self::default();
         }
-        let start = new.floor_char_boundary(common_start(old.as_bytes(), new.as_bytes()));
-        let tail = common_end(&old.as_bytes()[start..], &new.as_bytes()[start..]);
+        let (start, tail) = common_ends(old, new);
+        let start = new.floor_char_boundary(start);
         let tail = new.len() - new.ceil_char_boundary(new.len() - tail);
         let changed = start..new.len() - tail;
         let folded = new.as_bytes()[within_reach(new, &changed)].to_ascii_lowercase();
@@ -132,20 +133,6 @@ fn cancel<Key: std::hash::Hash + Eq>(
     }
     new.retain(|range| new_key(range).and_then(|key| unpaired.get_mut(&Some(key))?.pop()).is_none());
     old.extend(unpaired.into_values().flatten());
-}
-
-/// Whole blocks are compared first, which is many times faster than bytes.
-const BLOCK: usize = 256;
-
-fn common_start(a: &[u8], b: &[u8]) -> usize {
-    let blocks = BLOCK * a.chunks_exact(BLOCK).zip(b.chunks_exact(BLOCK)).take_while(|(a, b)| a == b).count();
-    blocks + a[blocks..].iter().zip(&b[blocks..]).take_while(|(a, b)| a == b).count()
-}
-
-fn common_end(a: &[u8], b: &[u8]) -> usize {
-    let blocks = BLOCK * a.rchunks_exact(BLOCK).zip(b.rchunks_exact(BLOCK)).take_while(|(a, b)| a == b).count();
-    let (a, b) = (&a[..a.len() - blocks], &b[..b.len() - blocks]);
-    blocks + a.iter().rev().zip(b.iter().rev()).take_while(|(a, b)| a == b).count()
 }
 
 /// Which runs of four bytes a text may hold. With it, the cost of a miss does not depend on the size of the text.

@@ -5,6 +5,7 @@ use std::ops::RangeInclusive;
 use hooks_languages::{Scope, Source, Suppression};
 use tree_sitter::Node;
 
+use crate::ends::common_ends;
 use crate::shell::listed;
 use crate::{Change, Content, Finding};
 
@@ -114,14 +115,7 @@ fn text<'a>(content: &'a Content) -> &'a str {
 
 /// The bytes of `text` between what it has in common with `other` at either end.
 fn differing(text: &str, other: &str) -> std::ops::Range<usize> {
-    const BLOCK: usize = 64;
-    let (text, other) = (text.as_bytes(), other.as_bytes());
-    let equal = |pair: &(&u8, &u8)| pair.0 == pair.1;
-    let start = BLOCK * text.chunks_exact(BLOCK).zip(other.chunks_exact(BLOCK)).take_while(|(a, b)| a == b).count();
-    let start = start + text[start..].iter().zip(&other[start..]).take_while(equal).count();
-    let (rest, other) = (&text[start..], &other[start..]);
-    let end = BLOCK * rest.rchunks_exact(BLOCK).zip(other.rchunks_exact(BLOCK)).take_while(|(a, b)| a == b).count();
-    let end = end + rest.iter().rev().zip(other.iter().rev()).skip(end).take_while(equal).count();
+    let (start, end) = common_ends(text, other);
     start..text.len() - end
 }
 

@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 use super::Record;
 use super::evidence::FromText;
 use super::matching::{self, Evidence, Outcome};
+use crate::ends::common_ends;
 use crate::{Change, ChangeSet, Place};
 
 /// A suppression that silences something which was not silenced before.
@@ -160,15 +161,7 @@ impl<'a> Addition<'a> {
 
 impl Untouched {
     fn of(old: &str, new: &str) -> Self {
-        let (old, new) = (old.as_bytes(), new.as_bytes());
-        // Whole blocks are compared as memory, and only the last one byte by byte.
-        let blocks = old.chunks_exact(256).zip(new.chunks_exact(256)).take_while(|(a, b)| a == b).count() * 256;
-        let prefix = blocks + old[blocks..].iter().zip(&new[blocks..]).take_while(|(a, b)| a == b).count();
-        let (old_rest, new_rest) = (&old[prefix..], &new[prefix..]);
-        let blocks =
-            old_rest.rchunks_exact(256).zip(new_rest.rchunks_exact(256)).take_while(|(a, b)| a == b).count() * 256;
-        let suffix =
-            blocks + old_rest.iter().rev().zip(new_rest.iter().rev()).skip(blocks).take_while(|(a, b)| a == b).count();
+        let (prefix, suffix) = common_ends(old, new);
         Self { prefix, old_suffix_start: old.len() - suffix, new_suffix_start: new.len() - suffix }
     }
 

@@ -168,7 +168,11 @@ impl Evidence for FromRecords<'_> {
     fn takes_bare_code(&self, old: usize, new: usize) -> bool {
         let (was, is) = (&self.old[old].anchor.surroundings, &self.new[new].anchor.surroundings);
         let Some(outline) = self.source.outline().filter(|_| self.new[new].scope == Scope::Region) else {
-            return self.old[old].anchor.exact == self.new[new].anchor.exact && was != is && self.was_left_behind(old);
+            let (then, now) = (&self.old[old].anchor, &self.new[new].anchor);
+            // An item is told from a twin by the rest of its body, whatever became of its neighbours.
+            let is_same_item = then.body == now.body && then.body != then.head && was.item == is.item;
+            let is_same_item = is_same_item && self.new[new].scope == Scope::Item;
+            return then.exact == now.exact && was != is && !is_same_item && self.was_left_behind(old);
         };
         // A region has grown if the line that was next to it is now in it. Wrapping changes a neighbour but keeps its words.
         let is_taken_in = |then: &Words, now: &Words| {

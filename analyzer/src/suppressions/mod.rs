@@ -61,7 +61,7 @@ impl FileRule for Policy {
     fn check(&self, changes: &[&Change], set: &ChangeSet) -> Vec<Finding> {
         // One change, as from a tool call, wakes no other thread.
         if let ([change], [_]) = (changes, &set.changes[..]) {
-            return self.suspects(change, set).map(|suspects| self.judge(suspects)).unwrap_or_default();
+            return self.suspects(change, set).map(|suspects| self.judge(suspects, set.route)).unwrap_or_default();
         }
         let mut all: Vec<_> = changes.par_iter().filter_map(|change| self.suspects(change, set)).collect();
         if !all.is_empty() {
@@ -70,7 +70,7 @@ impl FileRule for Policy {
                 additions.retain(|addition| !departures.explain(addition, &change.place));
             }
         }
-        all.into_par_iter().flat_map_iter(|suspects| self.judge(suspects)).collect()
+        all.into_par_iter().flat_map_iter(|suspects| self.judge(suspects, set.route)).collect()
     }
 }
 
@@ -102,12 +102,12 @@ impl Policy {
         Some(Suspects { change, source, additions, header })
     }
 
-    fn judge(&self, Suspects { change, source, mut additions, header }: Suspects) -> Vec<Finding> {
+    fn judge(&self, Suspects { change, source, mut additions, header }: Suspects, route: Route) -> Vec<Finding> {
         let real = confirmed(source, additions.iter().map(|addition| addition.suppression).collect());
         let mut real = real.into_iter().peekable();
         additions.retain(|addition| real.next_if(|next| std::ptr::eq(*next, addition.suppression)).is_some());
         let new_lines = NewLines::default();
-        let verdict = |addition| self.verdict(change, source, addition, &new_lines);
+        let verdict = |addition| self.verdict(change, source, addition, &new_lines, route);
         let findings: Vec<Finding> = if additions.len() < PARALLEL_FINDINGS {
             additions.iter().filter_map(verdict).collect()
         } else {
@@ -123,6 +123,7 @@ impl Policy {
         source: &Source,
         addition: &Addition<'a>,
         new_lines: &NewLines<'a>,
+        route: Route,
     ) -> Option<Finding> {
         let suppression = addition.suppression;
         let reason = source.reason(suppression).filter(|reason| addition.can_claim(reason, new_lines));
@@ -136,7 +137,9 @@ impl Policy {
         if addition.widens.is_some() {
             finding.message.push_str(" That is more than it covered before.");
         }
-        if let (Some(help), Some(offer)) = (&mut finding.help, self.justified.offer().filter(|_| lacks_only_reason)) {
+        if let (Some(help), Some(offer)) =
+            (&mut finding.help, self.justified.offer(route).filter(|_| lacks_only_reason))
+        {
             help.extend(["\n", offer]);
         }
         Some(finding)

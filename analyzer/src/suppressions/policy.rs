@@ -6,7 +6,7 @@ use serde::Deserialize;
 
 use super::comparison::Addition;
 use super::matching::rule_covers;
-use crate::{Globs, Level};
+use crate::{Globs, Level, Route};
 
 #[derive(Debug, Deserialize, JsonSchema)]
 #[serde(default)]
@@ -72,12 +72,12 @@ impl Justified {
     }
 
     /// What to tell an agent whose suppression lacks only a reason.
-    pub fn offer(self) -> Option<&'static str> {
+    pub fn offer(self, route: Route) -> Option<&'static str> {
         match self {
-            Self::Ask => {
+            Self::Ask if route == Route::Hook => {
                 Some("If it cannot be avoided, give the reason in a comment beside it, and the user will be asked.")
             }
-            Self::Pass => Some("If it cannot be avoided, give the reason in a comment beside it."),
+            Self::Ask | Self::Pass => Some("If it cannot be avoided, give the reason in a comment beside it."),
             Self::Deny => None,
         }
     }

@@ -89,9 +89,10 @@ impl Source<'_> {
             _ => None,
         };
         let from = if suppression.carrier.start < covered.start { suppression.carrier.start } else { covered.start };
+        let first = if suppression.scope == Scope::Line { unwrapped(outline, head.clone()) } else { head.clone() };
         Anchor {
-            exact: Anchor::exact(outline, head.clone()),
-            head: Words::of(outline, head.clone()),
+            exact: Anchor::exact(outline, first.clone()),
+            head: Words::of(outline, first),
             body: Words::of(outline, body),
             name: name.map_or(0, |name| hash(0, name)),
             surroundings: Surroundings {
@@ -135,6 +136,15 @@ fn item_around(outline: Outline, at: usize) -> u32 {
         outline.declared_name(line).filter(|_| !is_list)
     });
     name.map_or(0, |name| hash(0, name))
+}
+
+/// A formatter that wraps a line leaves its comment on the closing bracket, which then stands for all that it closes.
+fn unwrapped(outline: Outline, line: Range<usize>) -> Range<usize> {
+    let is_closer =
+        outline.text[line.clone()].starts_with([')', ']', '}']) && outline.words(line.clone()).next().is_none();
+    let group = is_closer.then(|| outline.group_around(line.start)).flatten();
+    let start = group.map(|group| outline.line(group.start).start).filter(|start| line.end - start < MAX_BODY_BYTES);
+    start.unwrap_or(line.start)..line.end
 }
 
 /// The statement that holds a line, however it is wrapped.

@@ -1,8 +1,9 @@
 //! The literals of a config that is code. Nothing is run: other expressions become marked strings.
 
+use hooks_languages::{Language, parse};
 use rustc_hash::FxHashMap;
 use serde_json::{Map, Value, json};
-use tree_sitter::{Node, Parser};
+use tree_sitter::Node;
 
 use super::{CODE_MARK, MAX_DEPTH, members};
 use crate::config_weakening::keys::matches_name;
@@ -14,9 +15,8 @@ const MAX_STEPS: usize = 200_000;
 const WRAPPERS: &str = "define*|config|extends|mergeConfig|freeze|fixupConfigRules|createJestConfig";
 
 pub(super) fn exported(source: &str) -> Option<Value> {
-    let mut parser = Parser::new();
-    parser.set_language(&tree_sitter_typescript::LANGUAGE_TYPESCRIPT.into()).ok()?;
-    let tree = parser.parse(source, None).filter(|tree| !tree.root_node().has_error())?;
+    let tree = parse(&Language::for_path("config.ts")?.grammar("config.ts"), source)
+        .filter(|tree| !tree.root_node().has_error())?;
     let mut module = Module { source, constants: FxHashMap::default(), imports: FxHashMap::default(), steps: 0 };
     let mut export = None;
     for statement in children(tree.root_node()) {

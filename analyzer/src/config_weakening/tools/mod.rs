@@ -11,6 +11,7 @@ mod ruby;
 mod rust;
 
 use std::path::Path;
+use std::sync::LazyLock;
 
 use serde_json::{Map, Value};
 
@@ -113,7 +114,20 @@ impl Layer {
 
 /// The tools that read a file of this name.
 pub(super) fn reading(path: &Path) -> impl Iterator<Item = &'static Tool> {
-    TOOLS.iter().copied().flatten().filter(move |tool| tool.files_at(path).is_some())
+    // Every edit asks, and nearly none is to a config, so the ends of all names are compared first.
+    static ENDS: LazyLock<Vec<(&str, &str)>> = LazyLock::new(|| {
+        let patterns =
+            TOOLS.iter().copied().flatten().flat_map(|tool| tool.files).flat_map(|files| files.names().split('|'));
+        let names = patterns.map(|pattern| pattern.rsplit('/').next().unwrap_or(pattern));
+        names.map(|name| (name.split('*').next().unwrap_or(name), name.rsplit('*').next().unwrap_or(name))).collect()
+    });
+    let name = path.file_name().unwrap_or_default().as_encoded_bytes();
+    let has_ends = |(start, end): &(&str, &str)| {
+        let is = |part: Option<&[u8]>, text: &str| part.is_some_and(|part| part.eq_ignore_ascii_case(text.as_bytes()));
+        is(name.get(..start.len()), start) && is(name.get(name.len().wrapping_sub(end.len())..), end)
+    };
+    let tools = if ENDS.iter().any(has_ends) { TOOLS } else { &[] };
+    tools.iter().copied().flatten().filter(move |tool| tool.files_at(path).is_some())
 }
 
 impl Tool {

@@ -114,11 +114,12 @@ fn is_rspec(site: &Site, chain: &Chain) -> bool {
 }
 
 fn is_in_test(site: &Site) -> bool {
+    const SUPPORT: [&str; 6] = ["def", "before", "around", "setup", "should", "shared_context"];
     let is_test =
         |word: &str| EXAMPLES.contains(&word) || word.starts_with("test_") || word.contains("Test") || word == "test";
-    let mut headers = site.outline.headers(site.token.start);
-    headers.any(|header| site.outline.tokens(header).any(|token| token.is_word() && is_test(token.text)))
-        || site.source.is_test_side()
+    let is_support = |word: &str| SUPPORT.contains(&word) && site.source.is_test_side();
+    let mut tokens = site.outline.headers(site.token.start).flat_map(|header| site.outline.tokens(header));
+    tokens.any(|token| token.is_word() && (is_test(token.text) || is_support(token.text)))
 }
 
 /// A call's first argument, with or without parentheses, and whether a block follows.
