@@ -98,7 +98,7 @@ fn insert_paragraphs(object: &mut Map<String, Value>, key: &str, mut paragraphs:
 }
 
 /// The objections and findings of the wanted levels, each under its handler's name. Advice is given once.
-fn describe(verdict: &Verdict, project: &Path, is_wanted: impl Fn(Level) -> bool) -> String {
+pub(crate) fn describe(verdict: &Verdict, project: &Path, is_wanted: impl Fn(Level) -> bool) -> String {
     let mut text = String::new();
     for objection in verdict.objections.iter().filter(|objection| is_wanted(objection.level)) {
         _ = writeln!(text, "[{}] {}", objection.handler, objection.reason);

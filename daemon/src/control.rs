@@ -3,7 +3,7 @@
 //! The daemon holds a record lock, and the kernel names the holder. So there is no pid file that could go stale.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::Read;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -14,7 +14,6 @@ use anyhow::{Context, bail};
 use rustix::fs::FlockOperation;
 use rustix::process::{Flock, FlockType, Pid, Signal};
 
-use crate::files;
 use crate::locate::{RUNTIME_VARIABLE, Runtime};
 use crate::wire::{self, Status};
 
@@ -26,12 +25,8 @@ static CLAIMED: OnceLock<u64> = OnceLock::new();
 
 /// Makes this process the project's one daemon, unless there is one.
 pub(crate) fn claim(runtime: &Runtime) -> anyhow::Result<Option<File>> {
-    let open = || -> io::Result<File> {
-        files::create_private_directory(&runtime.directory)?;
-        runtime.check_private()?;
-        File::options().create(true).append(true).open(&runtime.lock)
-    };
-    let lock = open().with_context(|| format!("cannot use {}", runtime.directory.display()))?;
+    let lock = runtime.prepare().and_then(|()| File::options().create(true).append(true).open(&runtime.lock));
+    let lock = lock.with_context(|| format!("cannot use {}", runtime.directory.display()))?;
     if rustix::fs::fcntl_lock(&lock, FlockOperation::NonBlockingLockExclusive).is_err() {
         return Ok(None);
     }
@@ -46,7 +41,9 @@ pub(crate) fn is_claimed_by_us(runtime: &Runtime) -> bool {
 
 /// What the daemon says of itself, if it answers.
 pub(crate) fn status(runtime: &Runtime) -> Option<Status> {
-    serde_json::from_slice(&wire::exchange(runtime, br#"{"status":true}"#).ok()?).ok()
+    let mut reply = Vec::new();
+    wire::exchange(runtime, br#"{"status":true}"#, &mut reply).ok()?;
+    serde_json::from_slice(&reply).ok()
 }
 
 /// Returns once a daemon of this version answers. One that is hung or of another version is replaced.
@@ -56,7 +53,7 @@ pub(crate) fn start(project: &Path) -> anyhow::Result<Status> {
     if let Some(pid) = holder(&runtime) {
         // It may be on its way up or down.
         if let Some(Some(status)) =
-            poll(wire::PATIENCE, || current().map(Some).or((holder(&runtime) != Some(pid)).then_some(None)))
+            poll(2 * wire::PATIENCE, || current().map(Some).or((holder(&runtime) != Some(pid)).then_some(None)))
         {
             return Ok(status);
         }
@@ -90,6 +87,8 @@ fn end(runtime: &Runtime, pid: Pid) -> anyhow::Result<()> {
     for signal in [Signal::TERM, Signal::KILL] {
         if is_gone().is_none() {
             _ = rustix::process::kill_process(pid, signal);
+            // A stopped process sees no SIGTERM.
+            _ = rustix::process::kill_process(pid, Signal::CONT);
         }
         if poll(STOP_TIMEOUT, is_gone).is_some() {
             return Ok(());
@@ -103,11 +102,11 @@ fn holder(runtime: &Runtime) -> Option<Pid> {
     rustix::process::fcntl_getlk(File::open(&runtime.lock).ok()?, &Flock::from(FlockType::WriteLock)).ok()??.pid
 }
 
-fn poll<T>(timeout: Duration, mut attempt: impl FnMut() -> Option<T>) -> Option<T> {
-    let deadline = Instant::now() + timeout;
+pub(crate) fn poll<T>(timeout: Duration, mut attempt: impl FnMut() -> Option<T>) -> Option<T> {
+    let start = Instant::now();
     loop {
         let result = attempt();
-        if result.is_some() || Instant::now() >= deadline {
+        if result.is_some() || start.elapsed() >= timeout {
             return result;
         }
         std::thread::sleep(Duration::from_millis(2));

@@ -15,6 +15,12 @@ pub(crate) fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
 
 /// Replaces a file of our own in one step. Only the user can read it.
 pub(crate) fn replace_private(path: &Path, content: &[u8]) -> io::Result<()> {
+    // Reading costs a fraction of replacing, for which a file system may flush.
+    if path.metadata().is_ok_and(|file| file.len() == content.len() as u64)
+        && fs::read(path).is_ok_and(|old| old == content)
+    {
+        return Ok(());
+    }
     create_private_directory(parent(path))?;
     swap_in(path, content, Permissions::from_mode(0o600))
 }

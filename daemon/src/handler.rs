@@ -10,7 +10,7 @@ use crate::session::Session;
 use crate::verdict::Verdict;
 use crate::wire::Caller;
 
-/// An instance built from config. It runs off the reactor, so it may block, and on several threads at once.
+/// An instance built from config. It may block, and it runs on several threads at once.
 pub trait Handler: Send + Sync {
     fn handle(&self, call: &Call) -> Verdict;
 
@@ -41,8 +41,7 @@ impl Call<'_> {
 
     /// Whether nobody is there to answer an `ask`.
     pub fn is_unattended(&self) -> bool {
-        matches!(self.event.text("permission_mode"), Some("bypassPermissions" | "dontAsk"))
-            || self.caller.variable("HOOKS_DAEMON_UNATTENDED") == Some("1")
+        self.caller.is_unattended(self.event.text("permission_mode"))
     }
 }
 

@@ -1,7 +1,9 @@
 //! The hook side of hooks-daemon. Data flows one way: event, action, pipeline, verdict, answer.
 
 pub mod action;
+mod allow_once;
 mod answer;
+mod attempt;
 pub mod cli;
 pub mod config;
 mod control;
@@ -20,5 +22,8 @@ pub mod registry;
 pub mod scan;
 mod server;
 pub mod session;
+mod task;
+mod trial;
+mod unchecked;
 pub mod verdict;
 pub mod wire;

@@ -8,11 +8,19 @@ use std::{env, io};
 /// The config file, relative to a project or a home directory.
 pub const CONFIG_FILE: &str = ".claude/hooks-daemon.yaml";
 pub const RUNTIME_VARIABLE: &str = "HOOKS_DAEMON_RUNTIME_DIR";
+/// With the socket's name, this makes the 103 bytes that macOS allows for its path.
+const MAX_DIRECTORY_BYTES: usize = 81;
 
 /// The project of this process.
 pub fn current_project() -> io::Result<PathBuf> {
     let start = env::var_os("CLAUDE_PROJECT_DIR").and_then(|directory| Path::new(&directory).canonicalize().ok());
     Ok(project_above(&start.map_or_else(env::current_dir, Ok)?))
+}
+
+/// As [`current_project`], but an event is judged even when its project has been deleted.
+pub fn project_of_event() -> PathBuf {
+    let named = || ["CLAUDE_PROJECT_DIR", "PWD"].into_iter().find_map(env::var_os);
+    current_project().unwrap_or_else(|_| named().unwrap_or_else(|| "/nonexistent".into()).into())
 }
 
 /// The nearest directory with a config or a `.git`, else `start` itself.
@@ -49,9 +57,22 @@ impl Runtime {
     pub fn of(project: &Path) -> Self {
         // Not `TMPDIR` or `XDG_RUNTIME_DIR`: an editor and a terminal often disagree on those, and must find one daemon.
         let usual = || PathBuf::from(format!("/tmp/hooks-daemon-{}", rustix::process::geteuid().as_raw()));
-        let directory = env::var_os(RUNTIME_VARIABLE).filter(|path| !path.is_empty()).map_or_else(usual, PathBuf::from);
-        let stem = directory.join(project_key(project));
+        let chosen = env::var_os(RUNTIME_VARIABLE).map(PathBuf::from).filter(|path| path.is_absolute());
+        let (directory, key) = match chosen {
+            Some(chosen) if chosen.as_os_str().len() <= MAX_DIRECTORY_BYTES => (chosen, project_key(project)),
+            Some(chosen) => (usual(), project_key(&chosen.join(project_key(project)))),
+            None => (usual(), project_key(project)),
+        };
+        let stem = directory.join(key);
         Self { directory, socket: stem.with_extension("sock"), lock: stem.with_extension("lock") }
+    }
+
+    /// Makes the directory if need be, and checks it.
+    pub fn prepare(&self) -> io::Result<()> {
+        self.check_private().or_else(|_| {
+            crate::files::create_private_directory(&self.directory)?;
+            self.check_private()
+        })
     }
 
     /// Requests carry the caller's environment, so nobody else may be able to put a socket here.

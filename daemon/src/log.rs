@@ -104,6 +104,14 @@ impl Outcome {
         }
     }
 
+    /// As the client gets it: an `ask` that nobody can answer is a denial.
+    pub fn in_effect(call: &Call, verdict: &Verdict) -> Self {
+        match Self::of(verdict) {
+            Self::Ask if crate::answer::cannot_ask(call.event.kind, call.is_unattended()) => Self::Deny,
+            outcome => outcome,
+        }
+    }
+
     pub fn name(self) -> &'static str {
         match self {
             Self::Pass => "pass",
@@ -117,13 +125,10 @@ impl Outcome {
 
 impl Record {
     pub(crate) fn new(call: &Call, verdict: &Verdict, elapsed: Duration) -> Self {
-        let mut decision = Outcome::of(verdict);
+        let decision = Outcome::in_effect(call, verdict);
         let least = if decision >= Outcome::Ask { Level::Ask } else { Level::Warn };
-        if decision == Outcome::Ask && crate::answer::cannot_ask(call.event.kind, call.is_unattended()) {
-            decision = Outcome::Deny;
-        }
         Self {
-            time: SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64,
+            time: now(),
             session: clip(call.event.session_id(), 8).to_owned(),
             event: Some(call.event.kind),
             tool: clip(call.event.tool_name().unwrap_or_default(), MAX_SUBJECT_BYTES).to_owned(),
@@ -157,6 +162,10 @@ impl Log {
     pub fn totals(&self) -> Totals {
         *self.totals.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+pub(crate) fn now() -> u64 {
+    SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as u64
 }
 
 fn reopen(directory: &Path) -> io::Result<File> {

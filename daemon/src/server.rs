@@ -1,38 +1,61 @@
 //! The daemon: answers requests on the project's socket until it is idle or told to stop.
+//!
+//! The thread that accepts a connection also answers it, so a request waits for one wake-up and never for another
+//! request. The main thread only keeps watch.
 
-use std::io::{Read, Write};
-use std::os::unix::net::UnixStream;
-use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::io;
+use std::os::unix::fs::MetadataExt;
+use std::os::unix::net::{UnixListener, UnixStream};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
-use tokio::net::UnixListener;
+use rustix::event::{PollFd, PollFlags, Timespec};
+use rustix::net::sockopt::{self, Timeout};
 use tokio::signal::unix::{SignalKind, signal};
-use tokio::sync::{Notify, RwLock};
+use tokio::sync::Notify;
 
+use crate::attempt::Earlier;
 use crate::control;
+use crate::event::Event;
 use crate::locate::Runtime;
-use crate::project::{Project, unreadable};
+use crate::project::Project;
+use crate::task::{self, Outlet, Sink, Task};
 use crate::wire::{self, Caller, Request, Status};
 
 /// Room for the forwarder's own fields, which are mostly its environment.
 const MAX_REQUEST_BYTES: usize = wire::MAX_EVENT_BYTES + (4 << 20);
-/// A client that is silent for this long is dropped.
-const CLIENT_TIMEOUT: Duration = Duration::from_secs(5);
+/// A client that is silent for this long is dropped, and a thread that has no client for this long is spare.
+const PATIENCE: Duration = Duration::from_secs(5);
 const HOUSEKEEPING_INTERVAL: Duration = Duration::from_secs(1);
-/// Deeply nested input recurses. Pages that are never touched cost nothing.
-const STACK_BYTES: usize = 16 << 20;
+/// Further clients wait their turn.
+const MAX_THREADS: usize = 512;
+/// One answers while the other listens.
+const KEPT_THREADS: usize = 2;
+/// With this many threads stuck in a handler, the daemon makes way for a new one.
+const MAX_STUCK_THREADS: usize = 4;
+/// A thread keeps a read buffer of this size between requests.
+const BUFFER_BYTES: usize = 64 << 10;
 
 struct Server {
-    project: Project,
+    project: Arc<Project>,
+    listener: UnixListener,
     /// Stands in for a request that brings no environment.
-    own_caller: Caller,
-    last_request: Mutex<Instant>,
-    /// Read-locked by each request in progress.
-    busy: RwLock<()>,
+    own_caller: Arc<Caller>,
+    threads: AtomicUsize,
+    listening: AtomicUsize,
+    work: Mutex<Work>,
     /// Raised when a forwarder of another version calls.
     outdated: Notify,
+}
+
+struct Work {
+    /// The requests in hand. One has no task while it is parsed.
+    jobs: Vec<(Arc<Outlet>, Option<Arc<Task>>)>,
+    last_event: Instant,
 }
 
 pub(crate) fn serve(root: PathBuf) -> anyhow::Result<()> {
@@ -41,120 +64,191 @@ pub(crate) fn serve(root: PathBuf) -> anyhow::Result<()> {
     // Leave the client's process group, which is killed when a hook times out.
     _ = rustix::process::setsid();
     hooks_analyzer::watch::enable();
+    tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(run(root, &runtime))
+}
+
+async fn run(root: PathBuf, runtime: &Runtime) -> anyhow::Result<()> {
+    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    // We hold the lock, so any socket here is a dead daemon's.
+    _ = std::fs::remove_file(&runtime.socket);
+    let listener = UnixListener::bind(&runtime.socket)
+        .with_context(|| format!("cannot listen on {}", runtime.socket.display()))?;
+    sockopt::set_socket_timeout(&listener, Timeout::Recv, Some(PATIENCE))?;
+    let mut own_caller = Caller { directory: None, ..Caller::this_process() };
+    own_caller.environment.retain(|name, _| name == "PATH" || name == "HOME");
     let server = Arc::new(Server {
-        project: Project::new(root),
-        own_caller: Caller { directory: None, ..Caller::this_process() },
-        last_request: Mutex::new(Instant::now()),
-        busy: RwLock::default(),
+        project: Arc::new(Project::new(root)),
+        listener,
+        own_caller: Arc::new(own_caller),
+        threads: AtomicUsize::new(0),
+        listening: AtomicUsize::new(0),
+        work: Mutex::new(Work { jobs: Vec::new(), last_event: Instant::now() }),
         outdated: Notify::new(),
     });
-    let mut builder = tokio::runtime::Builder::new_multi_thread();
-    let reactor = builder.worker_threads(1).thread_stack_size(STACK_BYTES).enable_all().build()?;
-    let result = reactor.block_on(server.run(&runtime));
-    reactor.shutdown_background();
-    result
+    server.add_thread()?;
+    tokio::select! {
+        _ = terminate.recv() => {}
+        _ = interrupt.recv() => {}
+        () = server.outdated.notified() => {}
+        () = server.supervise() => {}
+        () = server.until_unneeded(runtime) => {}
+    }
+    if control::is_claimed_by_us(runtime) {
+        _ = std::fs::remove_file(&runtime.socket);
+    }
+    control::poll(wire::PATIENCE, || (server.listening.load(SeqCst) == server.threads.load(SeqCst)).then_some(()));
+    Ok(())
 }
 
 impl Server {
-    async fn run(self: Arc<Self>, runtime: &Runtime) -> anyhow::Result<()> {
-        let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
-        // We hold the lock, so any socket here is a dead daemon's.
-        _ = std::fs::remove_file(&runtime.socket);
-        let listener = UnixListener::bind(&runtime.socket)
-            .with_context(|| format!("cannot listen on {}", runtime.socket.display()))?;
-        let accepting = tokio::spawn(Arc::clone(&self).accept(listener));
-        tokio::select! {
-            _ = terminate.recv() => {}
-            _ = interrupt.recv() => {}
-            () = self.outdated.notified() => {}
-            () = self.until_unneeded(runtime) => {}
-        }
-        accepting.abort();
-        if control::is_claimed_by_us(runtime) {
-            _ = std::fs::remove_file(&runtime.socket);
-        }
-        _ = tokio::time::timeout(wire::PATIENCE, self.busy.write()).await;
-        Ok(())
-    }
-
-    async fn until_unneeded(&self, runtime: &Runtime) {
+    /// Keeps forwarders waiting, and handlers to their time. It ends when too many are stuck.
+    async fn supervise(&self) {
         loop {
-            tokio::time::sleep(HOUSEKEEPING_INTERVAL).await;
-            let idle = self.last_request.lock().unwrap_or_else(PoisonError::into_inner).elapsed();
-            let is_idle = idle >= self.project.pipeline(&self.own_caller).config.idle_timeout();
-            let is_reachable = control::is_claimed_by_us(runtime) && runtime.socket.exists();
-            if is_idle && self.busy.try_write().is_ok() || !is_reachable || !self.project.root.exists() {
+            tokio::time::sleep(wire::HEARTBEAT_INTERVAL).await;
+            let jobs = self.work().jobs.clone();
+            for (outlet, task) in &jobs {
+                outlet.beat();
+                task.iter().for_each(Task::supervise);
+            }
+            let stuck = jobs.iter().filter(|(_, task)| task.as_ref().is_some_and(|task| task.is_stuck()));
+            if stuck.count() >= MAX_STUCK_THREADS {
                 return;
             }
         }
     }
 
-    async fn accept(self: Arc<Self>, listener: UnixListener) {
+    async fn until_unneeded(&self, runtime: &Runtime) {
+        // A project that is moved or made anew, and an upgrade, each put another file in the old one's place.
+        let program = std::env::current_exe().unwrap_or_default();
+        let inodes = || [&self.project.root, &program].map(|path| inode(path));
+        let first = inodes();
         loop {
-            match listener.accept().await {
-                Ok((stream, _)) => _ = tokio::spawn(Arc::clone(&self).converse(stream)),
-                // Out of file descriptors, most likely, and trying again at once would only spin.
-                Err(_) => tokio::time::sleep(Duration::from_millis(10)).await,
+            tokio::time::sleep(HOUSEKEEPING_INTERVAL).await;
+            let timeout = self.project.idle_timeout(&self.own_caller);
+            let work = self.work();
+            let is_idle = work.last_event.elapsed() >= timeout && !work.jobs.iter().any(|(outlet, _)| outlet.is_open());
+            drop(work);
+            let is_reachable = control::is_claimed_by_us(runtime) && runtime.socket.exists();
+            if is_idle || !is_reachable || first[0].is_none() || inodes() != first {
+                return;
             }
         }
     }
 
-    async fn converse(self: Arc<Self>, stream: tokio::net::UnixStream) -> std::io::Result<()> {
-        if stream.peer_cred()?.uid() != rustix::process::geteuid().as_raw() {
+    fn add_thread(self: &Arc<Self>) -> io::Result<()> {
+        let server = Arc::clone(self);
+        self.threads.fetch_add(1, SeqCst);
+        self.listening.fetch_add(1, SeqCst);
+        task::spawn(move || server.listen()).map(drop).inspect_err(|_| {
+            self.threads.fetch_sub(1, SeqCst);
+            self.listening.fetch_sub(1, SeqCst);
+        })
+    }
+
+    fn listen(self: Arc<Self>) {
+        let mut buffer = Vec::new();
+        loop {
+            match self.listener.accept() {
+                Ok((stream, _)) => {
+                    if self.listening.fetch_sub(1, SeqCst) == 1 && self.threads.load(SeqCst) < MAX_THREADS {
+                        _ = self.add_thread();
+                    }
+                    _ = self.converse(stream, &mut buffer);
+                    self.listening.fetch_add(1, SeqCst);
+                }
+                Err(error) if error.kind() == io::ErrorKind::WouldBlock => {
+                    let leave = |listening: usize| (listening > KEPT_THREADS).then(|| listening - 1);
+                    if self.listening.fetch_update(SeqCst, SeqCst, leave).is_ok() {
+                        self.threads.fetch_sub(1, SeqCst);
+                        return;
+                    }
+                }
+                // Out of file descriptors, most likely, and trying again at once would only spin.
+                Err(_) => std::thread::sleep(Duration::from_millis(10)),
+            }
+        }
+    }
+
+    fn converse(&self, stream: UnixStream, buffer: &mut Vec<u8>) -> io::Result<()> {
+        wire::check_peer(&stream)?;
+        stream.set_read_timeout(Some(PATIENCE))?;
+        stream.set_write_timeout(Some(PATIENCE))?;
+        buffer.clear();
+        buffer.reserve(BUFFER_BYTES);
+        wire::read_bounded(&stream, buffer, MAX_REQUEST_BYTES)?;
+        let is_framed = buffer.starts_with(wire::FRAMED_PREFIX);
+        // While we were stopped, its forwarder has had the event answered by `handle`.
+        if is_framed && has_hung_up(&stream) {
             return Ok(());
         }
-        let _busy = self.busy.read().await;
-        let stream = stream.into_std()?;
-        // The reactor moves to another thread and the request stays on this one, so it waits for no wake-up.
-        tokio::task::block_in_place(|| self.respond(stream))
+        let outlet = Outlet::new(if is_framed { Sink::Forwarder(stream) } else { Sink::Plain(stream) });
+        self.work().jobs.push((Arc::clone(&outlet), None));
+        let limit = if is_framed { MAX_REQUEST_BYTES } else { wire::MAX_EVENT_BYTES + r#"{"hook_input": }"#.len() };
+        let task = self.prepare(buffer, limit, &outlet);
+        let is_ours = |(other, _): &(Arc<Outlet>, _)| Arc::ptr_eq(other, &outlet);
+        if let Some(task) = &task {
+            self.work().jobs.iter_mut().filter(|job| is_ours(job)).for_each(|job| job.1 = Some(Arc::clone(task)));
+            task.run();
+            // If this thread was left behind, the one that took over still needs watching.
+            control::poll(Duration::MAX, || (!outlet.is_open()).then_some(()));
+        }
+        if buffer.capacity() > BUFFER_BYTES {
+            *buffer = Vec::new();
+        }
+        let mut work = self.work();
+        work.jobs.retain(|job| !is_ours(job));
+        if task.is_some() {
+            work.last_event = Instant::now();
+        }
+        Ok(())
     }
 
-    fn respond(&self, mut stream: UnixStream) -> std::io::Result<()> {
-        stream.set_nonblocking(false)?;
-        stream.set_read_timeout(Some(CLIENT_TIMEOUT))?;
-        let mut request = Vec::with_capacity(16 << 10);
-        (&stream).take(MAX_REQUEST_BYTES as u64).read_to_end(&mut request)?;
-        stream.set_write_timeout(Some(CLIENT_TIMEOUT))?;
-        if !request.starts_with(wire::FRAMED_PREFIX) {
-            return stream.write_all(&self.reply(&request).unwrap_or_default());
-        }
-        let stream = Arc::new(Mutex::new(Some(stream)));
-        let heartbeat = tokio::spawn(beat(Arc::clone(&stream)));
-        let reply = self.reply(&request);
-        heartbeat.abort();
-        match (stream.lock().unwrap_or_else(PoisonError::into_inner).take(), reply) {
-            (Some(mut stream), Some(answer)) => stream.write_all(&[&[wire::ANSWER], &*answer, &[wire::END]].concat()),
-            _ => Ok(()),
-        }
-    }
-
-    /// `None` sends a forwarder of another version to its own `handle`.
-    fn reply(&self, request: &[u8]) -> Option<Vec<u8>> {
-        let request = match serde_json::from_str::<Request>(&hooks_analyzer::decode(request)) {
+    /// A request that needs no handler is dealt with here. A forwarder that gets no answer turns to its own `handle`.
+    fn prepare(&self, bytes: &[u8], limit: usize, outlet: &Arc<Outlet>) -> Option<Arc<Task>> {
+        let received = Instant::now();
+        let request = match wire::parse::<Request>(bytes, limit) {
             Ok(request) => request,
-            Err(error) => return Some(unreadable(error)),
+            Err(_) if bytes.starts_with(wire::FRAMED_PREFIX) => return None,
+            Err(cause) => {
+                outlet.deliver(self.project.refuse(bytes, &self.own_caller, &cause));
+                return None;
+            }
         };
         if request.status {
-            return serde_json::to_vec(&Status { pid: std::process::id(), version: wire::VERSION.to_owned() }).ok();
+            let status = Status { pid: std::process::id(), version: wire::VERSION.to_owned() };
+            outlet.deliver(serde_json::to_vec(&status).ok()?);
+            return None;
         }
-        let caller = request.forwarder.as_ref().unwrap_or(&self.own_caller);
+        let caller = request.forwarder.map_or_else(|| Arc::clone(&self.own_caller), Arc::new);
         if caller.version != wire::VERSION {
             self.outdated.notify_one();
             return None;
         }
-        let answer = self.project.answer(request.hook_input, caller);
-        *self.last_request.lock().unwrap_or_else(PoisonError::into_inner) = Instant::now();
-        Some(answer)
+        let answer = match Event::parse(request.hook_input) {
+            Ok(Some(event)) => {
+                let (project, outlet) = (Arc::clone(&self.project), Arc::clone(outlet));
+                return Some(Task::new(project, event, caller, received, outlet, Earlier::default()));
+            }
+            Ok(None) => Vec::new(),
+            Err(cause) => self.project.refuse(b"", &caller, cause),
+        };
+        outlet.deliver(answer);
+        None
+    }
+
+    fn work(&self) -> MutexGuard<'_, Work> {
+        self.work.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-/// Tells the forwarder that the daemon is slow, not hung. It ends once the stream is taken for the answer.
-async fn beat(stream: Arc<Mutex<Option<UnixStream>>>) {
-    loop {
-        tokio::time::sleep(wire::HEARTBEAT_INTERVAL).await;
-        let mut stream = stream.lock().unwrap_or_else(PoisonError::into_inner);
-        if stream.as_mut().is_none_or(|stream| stream.write_all(&[wire::HEARTBEAT]).is_err()) {
-            return;
-        }
-    }
+fn has_hung_up(stream: &UnixStream) -> bool {
+    let mut stream = [PollFd::new(stream, PollFlags::empty())];
+    // Elsewhere, half-closing counts as hanging up too.
+    cfg!(target_os = "linux")
+        && rustix::event::poll(&mut stream, Some(&Timespec::default())).is_ok()
+        && stream[0].revents().contains(PollFlags::HUP)
+}
+
+fn inode(path: &Path) -> Option<u64> {
+    path.metadata().map(|metadata| metadata.ino()).ok()
 }

@@ -2,6 +2,7 @@
 
 mod daemon;
 mod extensions;
+mod faults;
 mod house;
 mod install;
 mod safety;

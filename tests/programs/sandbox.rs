@@ -65,8 +65,12 @@ impl Sandbox {
         let mut command = Command::new(program);
         command.current_dir(&self.root).env_clear().env("HOME", &self.home);
         command.env("PATH", format!("{}:{}", programs.display(), std::env::var("PATH").unwrap()));
-        command.env("HOOKS_DAEMON_RUNTIME_DIR", self.runtime.path().join("run"));
+        command.env("HOOKS_DAEMON_RUNTIME_DIR", self.runtime_directory());
         command
+    }
+
+    pub fn runtime_directory(&self) -> PathBuf {
+        self.runtime.path().join("run")
     }
 
     pub fn run(&self, program: &str, arguments: &[&str]) -> Output {
@@ -80,6 +84,10 @@ impl Sandbox {
 
     pub fn write_call(&self, path: &str, content: &str) -> Value {
         self.tool_call("Write", json!({"file_path": self.root.join(path), "content": content}))
+    }
+
+    pub fn shell_call(&self, command: &str) -> Value {
+        self.tool_call("Bash", json!({"command": command}))
     }
 
     /// Through `hooks-daemon handle`.
@@ -130,7 +138,15 @@ impl Answer {
         self.0["hookSpecificOutput"]["additionalContext"].as_str().unwrap_or_default()
     }
 
+    /// What the user is told, apart from the [`Self::offer`].
     pub fn message(&self) -> &str {
-        self.0["systemMessage"].as_str().unwrap_or_default()
+        let whole = self.0["systemMessage"].as_str().unwrap_or_default();
+        whole.strip_suffix(self.offer()).unwrap_or(whole).trim_end()
+    }
+
+    /// The last paragraph of a denial's message, which says how to lift it.
+    pub fn offer(&self) -> &str {
+        let last = self.0["systemMessage"].as_str().and_then(|whole| whole.rsplit("\n\n").next());
+        last.filter(|last| last.starts_with("Stopped by ")).unwrap_or_default()
     }
 }

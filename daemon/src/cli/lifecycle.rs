@@ -1,12 +1,12 @@
 //! The commands that install, run and stop the daemon.
 
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::process::ExitCode;
 
 use crate::locate::Runtime;
 use crate::project::Project;
 use crate::wire::{self, Caller};
-use crate::{control, install, server};
+use crate::{control, install, server, task};
 
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
@@ -27,7 +27,11 @@ pub(super) enum Command {
         json: bool,
     },
     /// Answer one event from standard input, without a daemon
-    Handle,
+    Handle {
+        /// A side effect that a lost daemon has begun for this event
+        #[arg(long, hide = true)]
+        begun: Vec<String>,
+    },
     /// Be the daemon, in the foreground
     #[command(hide = true)]
     Serve,
@@ -47,10 +51,10 @@ impl Command {
                 start(project, out)?;
             }
             Self::Status { json } => return status(project, json, out),
-            Self::Handle => {
+            Self::Handle { begun } => {
                 let mut event = Vec::new();
-                io::stdin().take(wire::MAX_EVENT_BYTES as u64 + 1).read_to_end(&mut event)?;
-                out.write_all(&project.answer_bytes(&event, &Caller::this_process()))?;
+                wire::read_bounded(io::stdin(), &mut event, wire::MAX_EVENT_BYTES)?;
+                out.write_all(&task::answer_alone(Project::new(project.root.clone()), &event, begun))?;
             }
             Self::Serve => server::serve(project.root.clone())?,
         }

@@ -1,9 +1,12 @@
 //! The `hooks-daemon` command line.
 
 mod configure;
+mod doctor;
+mod explain;
 mod history;
 mod lifecycle;
 mod tests_for;
+mod try_event;
 
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -29,6 +32,15 @@ struct Arguments {
 enum Command {
     #[command(flatten)]
     Lifecycle(lifecycle::Command),
+    /// Check that the guard is really on, and say how to mend what is not
+    Doctor,
+    /// Show what the guard would say to a command, a write or an event. Nothing is run or changed
+    Try(try_event::Try),
+    /// Show a handler's purpose, options and examples, and where its settings come from
+    Explain(explain::Explain),
+    /// Only says where these words belong
+    #[command(hide = true)]
+    AllowOnce { id: Option<String> },
     #[command(flatten)]
     History(history::Command),
     #[command(flatten)]
@@ -52,10 +64,19 @@ pub fn main() -> ExitCode {
 fn run(arguments: Arguments, out: &mut dyn Write) -> anyhow::Result<ExitCode> {
     let project = Project::new(match arguments.project_root {
         Some(root) => root.canonicalize().map_err(|error| anyhow::anyhow!("{}: {error}", root.display()))?,
+        None if matches!(arguments.command, Command::Lifecycle(lifecycle::Command::Handle { .. })) => {
+            locate::project_of_event()
+        }
         None => locate::current_project()?,
     });
     let code = match arguments.command {
         Command::Lifecycle(command) => command.run(&project, out),
+        Command::Doctor => doctor::run(&project, out),
+        Command::Try(command) => command.run(&project, out),
+        Command::Explain(command) => command.run(&project, out),
+        Command::AllowOnce { .. } => anyhow::bail!(
+            "`allow-once ID` is no command: the user sends it as a prompt, in the session that was stopped"
+        ),
         Command::History(command) => command.run(&project, out),
         Command::Extensions(command) => command.run(&project, out),
         Command::Configure(command) => command.run(&project, out),
