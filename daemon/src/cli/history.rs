@@ -16,6 +16,8 @@ use crate::project::Project;
 use crate::wire::Caller;
 
 const FOLLOW_INTERVAL: Duration = Duration::from_millis(100);
+/// Their events are no stops of an agent.
+const TEST_SESSIONS: [&str; 2] = ["install", "doctor"];
 const PERCENTILES: [(&str, usize); 4] = [("p50", 50), ("p90", 90), ("p99", 99), ("max", 100)];
 
 #[derive(clap::Subcommand)]
@@ -61,7 +63,11 @@ impl Command {
         let state = project.state_directory(&Caller::this_process());
         match self {
             Self::Logs(logs) => logs.run(&state, out)?,
-            Self::Stats { json } => stats(&log::read(&state), json, out)?,
+            Self::Stats { json } => {
+                let mut records = log::read(&state);
+                records.retain(|record| !TEST_SESSIONS.contains(&record.session.as_str()));
+                stats(&records, json, out)?;
+            }
         }
         Ok(ExitCode::SUCCESS)
     }

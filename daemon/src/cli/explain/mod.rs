@@ -92,7 +92,8 @@ fn built_in(meta: &Meta, pipeline: &Pipeline, layers: &[Layer], out: &mut dyn Wr
     for (key, default, meaning) in options {
         match (source(&key), default) {
             (Some((value, path)), _) => writeln!(out, "  {key}: {value}  (from {})", path.display())?,
-            (None, default) => writeln!(out, "  {key}: {}  (default)", default.as_deref().unwrap_or("not set"))?,
+            (None, Some(default)) => writeln!(out, "  {key}: {default}  (default)")?,
+            (None, None) => writeln!(out, "  {key}  (not set)")?,
         }
         writeln!(out, "      {meaning}")?;
     }
