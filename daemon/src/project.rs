@@ -21,7 +21,7 @@ use crate::log::{self, Log, Record};
 use crate::pipeline::{HANDLER_LIMIT, Pipeline};
 use crate::session::Session;
 use crate::unchecked::Glimpse;
-use crate::wire::Caller;
+use crate::wire::{self, Caller};
 use crate::{answer, files, install};
 
 /// Bounds the memory of a daemon that outlives very many sessions.
@@ -69,6 +69,14 @@ impl Project {
             }
         }
         Ok(trial)
+    }
+
+    /// Event bytes in, answer bytes out.
+    pub fn answer_bytes(&self, input: &[u8], caller: &Caller) -> Vec<u8> {
+        match wire::parse(input, wire::MAX_EVENT_BYTES) {
+            Ok(event) => self.answer(event, caller),
+            Err(cause) => self.refuse(input, caller, &cause),
+        }
     }
 
     /// The bytes to print, worked out on this thread.
