@@ -41,6 +41,8 @@ struct Entry {
     old_blob: Option<String>,
     new_blob: Option<String>,
     is_unmerged: bool,
+    /// The disk may seem to have it still, through a link that took the place of its directory.
+    is_deleted: bool,
 }
 
 impl Diff {
@@ -82,7 +84,13 @@ fn entries(repository: &Repository, base: &str, side: Side) -> io::Result<BTreeM
             return Err(io::Error::other(format!("git printed `{header}`, which is no change")));
         };
         let blob = |mode: &str, id: &str| (mode.starts_with("100") && id.contains(|c| c != '0')).then(|| id.to_owned());
-        let entry = Entry { old_blob: blob(old_mode, old), new_blob: blob(new_mode, new), is_unmerged: status == "U" };
+        let is_deleted = status == "D" && !entries.contains_key(&absolute(path));
+        let entry = Entry {
+            old_blob: blob(old_mode, old),
+            new_blob: blob(new_mode, new),
+            is_unmerged: status == "U",
+            is_deleted,
+        };
         entries.insert(absolute(path), entry);
     }
     Ok(entries)
@@ -93,6 +101,7 @@ fn change(base: &Commit, place: Place, entry: &Entry, side: Side) -> io::Result<
     let after = match side {
         Side::Index if entry.is_unmerged => return Err(io::Error::other("its conflict is not resolved")),
         Side::Index => entry.new_blob.as_ref().map(|id| base.object(id.as_bytes())).transpose()?,
+        Side::WorkingTree if entry.is_deleted => None,
         Side::WorkingTree => match place.path.symlink_metadata() {
             Ok(metadata) if metadata.is_file() => Some(Disk.read(&place.path)?),
             Err(error) if error.kind() == io::ErrorKind::PermissionDenied => return Err(error),

@@ -40,6 +40,15 @@ fn a_suppression_that_moves_is_not_new_but_a_copy_is() {
 }
 
 #[test]
+fn a_directory_may_move_and_leave_a_link_behind() {
+    let sandbox = project();
+    sandbox.write("old/a.py", ANOTHER).commit();
+    sandbox.git(&["mv", "old", "new"]);
+    std::os::unix::fs::symlink("new", sandbox.root.join("old")).unwrap();
+    assert_clean(&sandbox, "--diff HEAD");
+}
+
+#[test]
 fn a_change_cannot_excuse_itself_with_a_policy() {
     let sandbox = project();
     sandbox.configure(ALLOW_ALL).write("a.py", ANOTHER).git(&["add", "-A"]);
