@@ -97,8 +97,8 @@ fn windows_agree_with_the_whole_file_on_mutated_code() {
         }
         let text = lines.join("\n") + "\n";
         let (windowed, whole) = (Source::new(&snippet.path, &*text), Source::parsed_whole(&snippet.path, &*text));
-        // In broken code the tree is a guess, and so no reference.
-        if whole.tree().is_some_and(|tree| !tree.root_node().has_error()) {
+        // The tree is no reference in broken code, nor after `?>`, where PHP's grammar takes markup for comments.
+        if !text.contains("?>") && whole.tree().is_some_and(|tree| !tree.root_node().has_error()) {
             compared += 1;
             if findings(&windowed) != findings(&whole) {
                 differing.push(format!(

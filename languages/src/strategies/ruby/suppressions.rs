@@ -102,7 +102,7 @@ fn judge(site: &Site) -> Option<Mark> {
                 None => mark,
             })
         }
-        "skip" | "focus" | "fit" if !has_block || !is_in_test(site) => None,
+        "skip" | "focus" | "fit" if !has_block || !site.source.is_test_side() && !is_in_test(site) => None,
         _ => (has_block || title.is_some()).then(|| example(site, &site.chain, category)),
     }
 }
