@@ -12,7 +12,7 @@ const VENDORED: &str = "node_modules/ site-packages/ .venv/ /venv/ /vendor/ /thi
     /Carthage/ /target/ /dist/ /build/ /obj/ /.build/ /.next/ /.dart_tool/ /.tox/";
 /// Code that is not shipped, and dotfiles.
 const NOT_SHIPPED: &str = "/scripts/ /script/ /tool/ /tools/ /bin/ /example/ /examples/ /samples/ /docs/ /bench/ \
-    /benches/ /benchmarks/ /fuzz/ .*/ .*";
+    /benches/ /benchmarks/ /fuzz/ testdata/ .*/ .*";
 /// Directory names that say how a project is laid out, and nothing of what a file is about.
 const LAYOUT_WORDS: &[&str] = &[
     "src",

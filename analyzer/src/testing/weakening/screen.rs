@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 
 use super::compare::compare;
 use super::units::Version;
+use crate::ends::{common_end, common_start};
 use crate::testing::real::may_declare;
 
 /// A smaller change is one hunk, without a search for the lines that stay.
@@ -99,23 +100,10 @@ fn changes_a_helper_call(syntaxes: &[Syntax; 2], after: &Version, text: &str) ->
 
 fn hunks([old, new]: [&str; 2]) -> Vec<Hunk> {
     let (old_bytes, new_bytes) = (old.as_bytes(), new.as_bytes());
-    let blocks = old_bytes.chunks(64).zip(new_bytes.chunks(64)).take_while(|(left, right)| left == right).count() * 64;
-    let same = (blocks..old.len().min(new.len()))
-        .find(|at| old_bytes[*at] != new_bytes[*at])
-        .unwrap_or(old.len().min(new.len()));
+    let same = common_start(old_bytes, new_bytes);
     let start = memchr::memrchr(b'\n', &old_bytes[..same]).map_or(0, |newline| newline + 1);
     let (old_rest, new_rest) = (&old_bytes[start..], &new_bytes[start..]);
-    let blocks =
-        old_rest.rchunks_exact(64).zip(new_rest.rchunks_exact(64)).take_while(|(left, right)| left == right).count()
-            * 64;
-    let same = blocks
-        + old_rest
-            .iter()
-            .rev()
-            .zip(new_rest.iter().rev())
-            .skip(blocks)
-            .take_while(|(left, right)| left == right)
-            .count();
+    let same = common_end(old_rest, new_rest);
     let is_line_start = |bytes: &[u8], tail: usize| bytes.len() == tail || bytes[bytes.len() - tail - 1] == b'\n';
     let tail =
         (0..=same).rev().find(|tail| is_line_start(old_rest, *tail) && is_line_start(new_rest, *tail)).unwrap_or(0);
