@@ -4,21 +4,30 @@ use std::io::{self, Write};
 
 use annotate_snippets::renderer::Style;
 use annotate_snippets::{AnnotationKind, Group, Origin, Renderer, Snippet};
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::{Report, printable, tally};
 use crate::{Excerpt, Finding, Level};
 
 const BOLD: Style = Style::new().bold();
+const BATCH: usize = 1024;
 const SUMMARY_ROWS: usize = 15;
 const BAR_WIDTH: usize = 20;
 
 pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let mut advice_given = FxHashSet::default();
-    for finding in &report.findings {
-        let advice = finding.help.iter().flat_map(|help| help.lines()).filter(|line| advice_given.insert(*line));
-        let advice = advice.map(|line| annotate_snippets::Level::HELP.message(printable(line)));
-        writeln!(out, "{}\n", Renderer::styled().render(&[diagnostic(report, finding).elements(advice)]))?;
+    // Drawing an excerpt costs about as much as finding it, so each batch is drawn on all cores.
+    for batch in report.findings.chunks(BATCH) {
+        let with_new_advice = batch.iter().map(|finding| {
+            let advice = finding.help.iter().flat_map(|help| help.lines()).filter(|line| advice_given.insert(*line));
+            (finding, advice.map(|line| annotate_snippets::Level::HELP.message(printable(line))).collect::<Vec<_>>())
+        });
+        let draw =
+            |(finding, advice): (_, Vec<_>)| Renderer::styled().render(&[diagnostic(report, finding).elements(advice)]);
+        for text in with_new_advice.collect::<Vec<_>>().into_par_iter().map(draw).collect::<Vec<_>>() {
+            writeln!(out, "{text}\n")?;
+        }
     }
     write_ending(report, out)
 }

@@ -18,6 +18,8 @@ use crate::testing::real::may_declare;
 /// A smaller change is one hunk, without a search for the lines that stay.
 const MAX_UNDIVIDED_BYTES: usize = 256;
 const MAX_HUNKS: usize = 64;
+/// What the outline takes for a comment, and yet can switch a case off.
+const ACTIVE_COMMENTS: &[&str] = &["@requires", "if ", "#e", "build", "Output"];
 
 /// Changed lines, as bytes of the old text and of the new.
 type Hunk = [Range<usize>; 2];
@@ -48,6 +50,15 @@ fn screen(sources: [&Source; 2]) -> Option<bool> {
     };
     if hunks.len() > MAX_HUNKS || !hunks.iter().all(resumes_alike) {
         return None;
+    }
+    let only_adds_prose = |hunk: &Hunk| {
+        let added = &texts[1][hunk[1].clone()];
+        hunk[0].is_empty()
+            && outlines[1].trim(hunk[1].clone()).is_empty()
+            && !ACTIVE_COMMENTS.iter().any(|sign| added.contains(sign))
+    };
+    if hunks.iter().all(only_adds_prose) {
+        return Some(true);
     }
     let (mut kept, mut only_adds) = ([Vec::new(), Vec::new()], true);
     for hunk in &hunks {
