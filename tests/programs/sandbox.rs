@@ -21,8 +21,11 @@ pub struct Answer(pub Value);
 impl Sandbox {
     /// An empty git repository.
     pub fn new() -> Self {
-        // Not under the temporary directory, where the guards are more lenient.
-        let directory = tempfile::tempdir_in(env!("CARGO_TARGET_TMPDIR")).unwrap();
+        // Not under the temporary directory, where the guards are more lenient, nor in the checkout, which may lie
+        // there and is a repository itself.
+        let cache = std::env::home_dir().unwrap().join(".cache/hooks-daemon-tests");
+        fs::create_dir_all(&cache).unwrap();
+        let directory = tempfile::tempdir_in(cache).unwrap();
         let base = directory.path().canonicalize().unwrap();
         let (root, home) = (base.join("work/app"), base.join("home"));
         for path in [&root, &home] {
