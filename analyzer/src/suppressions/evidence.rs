@@ -10,7 +10,7 @@ use memchr::memmem;
 use rustc_hash::FxHashMap;
 
 use super::Record;
-use super::matching::{Evidence, rule_covers};
+use super::matching::{Evidence, rules_cover};
 
 /// Searching stops after so many bytes, which only a rewrite of thousands of suppressed lines reaches.
 const SEARCH_BUDGET: usize = 256 << 20;
@@ -122,10 +122,7 @@ fn bare_places(source: &Source, code: &str, kind: &Suppression) -> Vec<Range<usi
 }
 
 fn lines_outside_regions<'s>(source: &'s Source, kind: &Suppression) -> impl Iterator<Item = &'s str> + use<'s> {
-    let silences = |other: &Suppression| {
-        let names = |rule: &String| other.rules.iter().any(|own| rule_covers(own, rule));
-        other.tool == kind.tool && (other.rules.is_empty() || !kind.rules.is_empty() && kind.rules.iter().all(names))
-    };
+    let silences = |other: &Suppression| other.tool == kind.tool && rules_cover(&other.rules, &kind.rules);
     let mut covered: Vec<Range<usize>> =
         source.candidates().iter().filter(|other| silences(other)).map(|other| source.covered(other)).collect();
     covered.sort_by_key(|range| range.start);

@@ -44,6 +44,11 @@ pub(super) fn rule_covers(wide: &str, narrow: &str) -> bool {
     is_prefix && (narrow.len() == wide.len() || narrow[wide.len()..].starts_with(['/', '.', '(']))
 }
 
+/// Whether one list of rules silences all that another does. An empty list is every rule.
+pub(super) fn rules_cover(wide: &[String], narrow: &[String]) -> bool {
+    wide.is_empty() || !narrow.is_empty() && narrow.iter().all(|rule| wide.iter().any(|own| rule_covers(own, rule)))
+}
+
 /// An outcome for each of `new`. An old record excuses one new one only, so a copy is new.
 pub(super) fn pair(old: &[Record], new: &[Record], evidence: &dyn Evidence) -> Vec<Outcome> {
     let mut ledger = Ledger::new(old, new);
@@ -242,14 +247,12 @@ impl<'a> Ledger<'a> {
             self.new[partner].scope < old.scope
                 || old.scope == Scope::Region && self.new[partner].anchor.body != old.anchor.body
         };
-        let covers_rules = old.rules.is_empty()
-            || !new.rules.is_empty() && new.rules.iter().all(|rule| old.rules.iter().any(|own| rule_covers(own, rule)));
         let is_rule_dropped = !old.rules.is_empty()
             && !new.rules.is_empty()
             && new.rules.iter().all(|rule| self.unspent[from].iter().any(|own| rule_covers(own, rule)));
         !matches!(self.outcomes[to], Outcome::Kept(_))
             && is_same_kind(old, new)
-            && covers_rules
+            && rules_cover(&old.rules, &new.rules)
             && new.scope < Scope::File
             && (self.partners[from].is_none_or(has_shrunk) || is_rule_dropped)
     }

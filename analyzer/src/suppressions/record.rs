@@ -8,7 +8,7 @@ use hooks_languages::{Category, Scope, Source, Suppression};
 use rayon::prelude::*;
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use super::matching::rule_covers;
+use super::matching::rules_cover;
 
 /// Fewer records are made sooner than another thread wakes.
 const PARALLEL_RECORDS: usize = 128;
@@ -36,11 +36,10 @@ impl Record {
     /// Whether `new`, in another file, is this suppression on the same code.
     pub fn could_move_to(&self, new: &Self) -> bool {
         let (was, is) = (&self.anchor, &new.anchor);
-        let names = |rule: &String| self.rules.iter().any(|own| rule_covers(own, rule));
         (self.category, self.scope, &self.tool) == (new.category, new.scope, &new.tool)
             && self.scope != Scope::File
             && (was.exact == is.exact && was.body.likeness(&is.body) >= 0.7 || was.body == is.body)
-            && (self.rules.is_empty() || !new.rules.is_empty() && new.rules.iter().all(names))
+            && rules_cover(&self.rules, &new.rules)
     }
 
     pub fn of_all(source: &Source, suppressions: &[&Suppression]) -> Vec<Self> {

@@ -131,7 +131,7 @@ impl Surroundings {
 fn item_around(outline: Outline, at: usize) -> u32 {
     let name = outline.outer_lines(at).find_map(|start| {
         // A wrapped call heads its arguments, but is no item.
-        let line = outline.trim(start..outline.line(start).end);
+        let line = outline.line_from(start);
         let is_list = outline.group_around(at).is_some_and(|group| group.text != "{" && line.contains(&group.start));
         outline.declared_name(line).filter(|_| !is_list)
     });

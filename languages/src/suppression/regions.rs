@@ -57,11 +57,10 @@ fn close(closer: &Reading, open: &mut Vec<OpenRegion>, found: &mut [Suppression]
 
 fn cover(outline: Outline, reading: &Reading) -> Suppression {
     let comment = &reading.comment.range;
-    let line_from = |start: usize| outline.trim(start..outline.line(start).end);
     let own_line = || outline.trim(outline.line(comment.start).start..outline.line(comment.end).end);
-    let next_line = || line_from(outline.code_after(outline.line(comment.end).end));
+    let next_line = || outline.line_from(outline.code_after(outline.line(comment.end).end));
     let region = |end: usize| {
-        (Scope::Region, line_from(outline.code_after(comment.end)), Some(comment.end..end.max(comment.end)))
+        (Scope::Region, outline.line_from(outline.code_after(comment.end)), Some(comment.end..end.max(comment.end)))
     };
     let reach = match reading.reach {
         Reach::LineOrNext | Reach::LineOrItem | Reach::LineOrRegion | Reach::LineOrBlock if !reading.is_alone() => {
@@ -75,7 +74,7 @@ fn cover(outline: Outline, reading: &Reading) -> Suppression {
         Reach::Previous => {
             (Scope::Line, outline.trim(outline.line(outline.line(comment.start).start.saturating_sub(1))), None)
         }
-        Reach::Item | Reach::LineOrItem => (Scope::Item, line_from(outline.item_start(comment.end)), None),
+        Reach::Item | Reach::LineOrItem => (Scope::Item, outline.line_from(outline.item_start(comment.end)), None),
         Reach::Region | Reach::LineOrRegion | Reach::Toggle => region(outline.text.len()),
         Reach::LineOrBlock => region(block_end(outline, comment)),
         Reach::Following(lines) => {

@@ -197,13 +197,12 @@ impl Mark {
     }
 
     pub(super) fn into_suppression(self, outline: Outline) -> Suppression {
-        let line_from = |start: usize| outline.trim(start..outline.line(start).end);
         let enclosing =
             || outline.headers(self.carrier.start).next().map(|header| outline.statement_start(header.start));
         let (scope, head, span) = match self.covers {
-            Covers::NextItem => (Scope::Item, line_from(outline.item_start(self.carrier.end)), None),
+            Covers::NextItem => (Scope::Item, outline.line_from(outline.item_start(self.carrier.end)), None),
             Covers::Enclosing => match enclosing() {
-                Some(start) => (Scope::Item, line_from(outline.item_start(start)), None),
+                Some(start) => (Scope::Item, outline.line_from(outline.item_start(start)), None),
                 None => (Scope::File, 0..0, None),
             },
             Covers::Test(title, end) => {

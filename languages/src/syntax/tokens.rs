@@ -197,6 +197,11 @@ impl<'s> Outline<'s> {
         start..memchr(b'\n', &bytes[at..to]).map_or_else(|| text.floor_char_boundary(to), |offset| at + offset)
     }
 
+    /// The code from `start` to the end of its line.
+    pub(crate) fn line_from(&self, start: usize) -> Range<usize> {
+        self.trim(start..self.line(start).end)
+    }
+
     pub fn is_on_one_line(&self, range: Range<usize>) -> bool {
         self.text.as_bytes().get(range).is_none_or(|between| memchr(b'\n', between).is_none())
     }
