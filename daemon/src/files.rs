@@ -1,9 +1,30 @@
-//! Writing files so that a crash or a full disk loses nothing.
+//! Finding the file that a path means, and writing files so that a crash or a full disk loses nothing.
 
 use std::fs::{self, DirBuilder, Permissions};
 use std::io::{self, Write};
 use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
-use std::path::Path;
+use std::path::{Path, PathBuf};
+
+/// As many as Linux follows.
+const MAX_LINKS: usize = 40;
+
+/// The path with links followed, as far as it exists.
+pub(crate) fn resolve(path: &Path) -> PathBuf {
+    let follow = |link: &PathBuf| Some(parent(link).join(link.read_link().ok()?));
+    let mut chain = std::iter::successors(Some(path.to_owned()), follow).take(MAX_LINKS);
+    // `/dev/stderr` and its like would lead to the streams of this process, and not to those of the command.
+    if let Some(device) = chain.find(|path| is_device(path)) {
+        return device;
+    }
+    let real = |start: &Path| Some(start.canonicalize().ok()?.iter().chain(path.strip_prefix(start).ok()?).collect());
+    path.ancestors().take(64).find_map(real).unwrap_or_else(|| path.to_owned())
+}
+
+/// Whether the path names a device or a stream of the process that opens it.
+pub(crate) fn is_device(path: &Path) -> bool {
+    let is_plain = !path.iter().any(|part| part == "..");
+    is_plain && (path.starts_with("/dev") && !path.starts_with("/dev/shm") || path.starts_with("/proc/self/fd"))
+}
 
 /// Replaces a user's file in one step, through a link and with its permissions.
 pub(crate) fn replace(path: &Path, content: &[u8]) -> io::Result<()> {

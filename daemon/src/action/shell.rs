@@ -8,6 +8,8 @@ use hooks_analyzer::safety::is_build_output;
 use hooks_analyzer::shell::{Access, Effect, Script, Target};
 use hooks_analyzer::{Change, Content, Disk, Place, Tree, decode, git};
 
+use crate::files::is_device;
+
 /// Past this many bytes read from disk, the content of further copies is unknown, and is left to the audit.
 const MAX_READ_BYTES: u64 = 8 << 20;
 
@@ -186,8 +188,4 @@ fn pairs(from: &Target, to: &Target) -> Vec<(PathBuf, PathBuf)> {
         }
         _ => Vec::new(),
     }
-}
-
-fn is_device(path: &Path) -> bool {
-    path.starts_with("/dev") && !path.starts_with("/dev/shm")
 }

@@ -1,7 +1,7 @@
 //! `hooks-daemon tests-for`.
 
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::bail;
@@ -9,6 +9,7 @@ use clap::Subcommand;
 use hooks_analyzer::Place;
 use hooks_analyzer::testing::Standing;
 
+use crate::files;
 use crate::handlers::testing::standing;
 use crate::project::Project;
 use crate::wire::Caller;
@@ -27,7 +28,7 @@ pub(super) enum Command {
 impl Command {
     pub(super) fn run(self, project: &Project, out: &mut dyn Write) -> anyhow::Result<ExitCode> {
         let Self::TestsFor { path } = self;
-        let place = Place::locate(resolve(&path)?, &project.root);
+        let place = Place::locate(files::resolve(&std::path::absolute(&path)?), &project.root);
         if place.path.is_dir() {
             bail!("{} is a directory; name a source file", path.display());
         }
@@ -52,13 +53,4 @@ impl Command {
         }
         Ok(ExitCode::SUCCESS)
     }
-}
-
-/// The real path, as far as it exists.
-fn resolve(path: &Path) -> std::io::Result<PathBuf> {
-    let absolute = std::path::absolute(path)?;
-    let real = |above: &Path| {
-        Some(above.canonicalize().ok()?.components().chain(absolute.strip_prefix(above).ok()?.components()).collect())
-    };
-    Ok(absolute.ancestors().find_map(real).unwrap_or_else(|| absolute.clone()))
 }

@@ -109,8 +109,8 @@ fn resolved(path: &Path) -> anyhow::Result<PathBuf> {
 
 /// An absolute path with its directory resolved, as far as that exists.
 fn unresolved(path: &Path) -> PathBuf {
-    let parts = |directory: &Path| Some(directory.canonicalize().ok()?.join(path.strip_prefix(directory).ok()?));
-    path.ancestors().skip(1).find_map(parts).unwrap_or_else(|| path.to_owned())
+    let parts = path.parent().zip(path.file_name());
+    parts.map_or_else(|| path.to_owned(), |(directory, name)| crate::files::resolve(directory).join(name))
 }
 
 /// The project that holds `paths`, which need not be the one around the working directory.

@@ -121,6 +121,19 @@ fn protected_files_hold_for_every_tool_and_take_options() {
 }
 
 #[test]
+fn the_streams_of_a_command_are_not_those_of_the_guard() {
+    let sandbox = project();
+    sandbox.configure("handlers: {pre_tool_use: {protected_files: {writable: [src]}}}").write("src/a.txt", "");
+    std::os::unix::fs::symlink("/dev/stderr", sandbox.root.join("src/log")).unwrap();
+    for stream in ["/dev/stderr", "/dev/fd/2", "/proc/self/fd/2", "src/log"] {
+        let mut handle = sandbox.command("hooks-daemon");
+        handle.arg("handle").stderr(std::fs::File::create(sandbox.home.join(".netrc")).unwrap());
+        let event = bash(&sandbox, &format!("echo x > {stream}")).to_string();
+        assert_eq!(crate::sandbox::Answer::from(&mut handle, event.as_bytes()).decision(), "pass", "{stream}");
+    }
+}
+
+#[test]
 fn sed_and_pipe_options_apply() {
     let sandbox = project();
     sandbox.configure(

@@ -12,6 +12,7 @@ use serde_json::Value;
 use super::surroundings::Surroundings;
 use super::{each_access, repository, shell_guard};
 use crate::event::EventKind;
+use crate::files::is_device;
 use crate::handler::{Call, Handler, Subscription};
 use crate::registry::{Meta, options};
 use crate::verdict::Verdict;
@@ -156,7 +157,7 @@ impl ProtectedFiles {
     fn confine(&self, path: &Path, around: &Surroundings) -> Option<Verdict> {
         let writable = &self.options.writable;
         let is_scratch =
-            || path.starts_with("/dev") || (around.in_project(path).is_none() && around.in_temporary(path).is_some());
+            || is_device(path) || (around.in_project(path).is_none() && around.in_temporary(path).is_some());
         if writable.is_empty() || around.matches(writable, path) || is_scratch() {
             None
         } else if path.is_absolute() {

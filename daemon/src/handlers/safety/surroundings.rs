@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use hooks_analyzer::Globs;
 
+use crate::files::resolve;
 use crate::handler::Call;
 
 const TEMPORARY: &[&str] = &["/tmp", "/var/tmp", "/private/tmp", "/private/var/tmp", "/dev/shm"];
@@ -84,11 +85,4 @@ impl<'a> Surroundings<'a> {
         let below_home = self.home.and_then(|home| path.strip_prefix(home).ok());
         below_home.map_or_else(|| path.display().to_string(), |below| format!("~/{}", below.display()))
     }
-}
-
-/// The path with links followed, as far as it exists.
-pub(super) fn resolve(path: &Path) -> PathBuf {
-    let existing =
-        path.ancestors().take(64).find_map(|start| Some((start.canonicalize().ok()?, path.strip_prefix(start).ok()?)));
-    existing.map_or_else(|| path.to_owned(), |(real, rest)| real.iter().chain(rest).collect())
 }

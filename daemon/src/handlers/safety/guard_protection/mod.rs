@@ -11,9 +11,10 @@ use hooks_analyzer::{Change, Content, Disk, Level, Place, Tree, decode};
 use serde_json::Value;
 
 use super::git_hook_bypass::removes_execution;
-use super::surroundings::{Surroundings, resolve};
+use super::surroundings::Surroundings;
 use super::{each_access, each_command, repository, shell_guard};
 use crate::action::FILE_CHANGES;
+use crate::files::resolve;
 use crate::handler::{Call, Handler};
 use crate::locate::CONFIG_FILE;
 use crate::registry::Meta;
