@@ -12,8 +12,9 @@ fn main() -> io::Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
     let variable = |name| env::var(name).unwrap_or_default();
     let is_native_glibc = variable("TARGET") == variable("HOST") && variable("TARGET").ends_with("linux-gnu");
-    let is_linked_as_usual =
-        variable("RUSTC_LINKER").is_empty() && !variable("CARGO_ENCODED_RUSTFLAGS").contains("instrument");
+    let is_linked_as_usual = variable("RUSTC_LINKER").is_empty()
+        && !variable("CARGO_ENCODED_RUSTFLAGS").contains("instrument")
+        && !variable("CARGO_CFG_TARGET_FEATURE").contains("crt-static");
     let archives: Option<Vec<String>> =
         ["libc.a", "libm.a", "libgcc_eh.a", "libgcc.a"].into_iter().map(locate).collect();
     let Some(archives) = archives

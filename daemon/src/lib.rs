@@ -13,7 +13,7 @@ mod files;
 pub mod forward;
 pub mod handler;
 pub mod handlers;
-mod install;
+pub mod install;
 pub mod locate;
 pub mod log;
 pub mod pipeline;

@@ -90,6 +90,10 @@ impl Project {
 
     pub(crate) fn respond(&self, event: &Event, caller: &Caller, attempt: &Attempt, received: Instant) -> Vec<u8> {
         attempt.enter("reading the config", HANDLER_LIMIT);
+        let state = self.state_directory(caller);
+        if install::is_second_copy(event, caller, &state) {
+            return Vec::new();
+        }
         let loaded = self.load(caller);
         let action = Action::new(event, caller, &self.root);
         let call = Call { event, action: &action, caller, project: self, pipeline: &loaded.pipeline };
@@ -102,7 +106,6 @@ impl Project {
             let mut record = Record::new(&call, &verdict, received.elapsed());
             record.failed = std::mem::take(&mut attempt.progress().failed);
             record.note = std::mem::take(&mut attempt.progress().note);
-            let state = self.state_directory(caller);
             if let Err(error) = self.log.add(&state, &record)
                 && matches!(event.kind, EventKind::SessionStart | EventKind::UserPromptSubmit)
             {
@@ -249,7 +252,7 @@ impl Loaded {
         drop(informed);
 
         let mut problems = self.pipeline.problems.clone();
-        problems.extend(install::missing_registration(&call.project.root, &self.pipeline));
+        problems.extend(install::missing_registration(&call.project.root, &self.pipeline, call.caller));
         let session = call.session();
         if session.load::<Vec<String>>("problems").unwrap_or_default() == problems {
             return None;

@@ -11,9 +11,17 @@ use crate::{control, install, server, task};
 #[derive(clap::Subcommand)]
 pub(super) enum Command {
     /// Register the guard in this project's Claude Code settings
-    Install,
+    Install {
+        /// Register it in your own settings, and so guard every project
+        #[arg(long)]
+        user: bool,
+    },
     /// Take the guard out of the settings, and stop the daemon
-    Uninstall,
+    Uninstall {
+        /// Take it out of your own settings, not the project's
+        #[arg(long)]
+        user: bool,
+    },
     /// Start the daemon (the first event does this too)
     Start,
     /// Stop the daemon (the next event starts it again)
@@ -40,8 +48,10 @@ pub(super) enum Command {
 impl Command {
     pub(super) fn run(self, project: &Project, out: &mut dyn Write) -> anyhow::Result<ExitCode> {
         match self {
-            Self::Install => install::install(project, out)?,
-            Self::Uninstall => install::uninstall(project, out)?,
+            Self::Install { user } if user || is_home(project) => install::install_for_user(project, out)?,
+            Self::Uninstall { user } if user || is_home(project) => install::uninstall_for_user(out)?,
+            Self::Install { .. } => install::install(project, out)?,
+            Self::Uninstall { .. } => install::uninstall(project, out)?,
             Self::Start => start(project, out)?,
             Self::Stop => {
                 writeln!(out, "Daemon: {}", if control::stop(&project.root)? { "STOPPED" } else { "NOT RUNNING" })?;
@@ -60,6 +70,11 @@ impl Command {
         }
         Ok(ExitCode::SUCCESS)
     }
+}
+
+/// The settings of the home directory are the user's own.
+fn is_home(project: &Project) -> bool {
+    std::env::home_dir().and_then(|home| home.canonicalize().ok()).is_some_and(|home| home == project.root)
 }
 
 fn start(project: &Project, out: &mut dyn Write) -> anyhow::Result<()> {

@@ -5,6 +5,7 @@ mod doctor;
 mod explain;
 mod history;
 mod lifecycle;
+mod reference;
 mod tests_for;
 mod try_event;
 
@@ -49,6 +50,8 @@ enum Command {
     Configure(configure::Command),
     #[command(flatten)]
     TestsFor(tests_for::Command),
+    #[command(flatten)]
+    Reference(reference::Command),
 }
 
 pub fn main() -> ExitCode {
@@ -81,6 +84,7 @@ fn run(arguments: Arguments, out: &mut dyn Write) -> anyhow::Result<ExitCode> {
         Command::Extensions(command) => command.run(&project, out),
         Command::Configure(command) => command.run(&project, out),
         Command::TestsFor(command) => command.run(&project, out),
+        Command::Reference(command) => command.run(out),
     }?;
     out.flush()?;
     Ok(code)

@@ -1,8 +1,11 @@
-//! Text that is made from the registry: the reference page, and the config that a project starts with.
+//! Text that is made from the registry: the reference pages, and the config that a project starts with.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
 use hooks_analyzer::{Level, Route};
+use hooks_languages::LANGUAGES;
+use hooks_languages::suppression::{Listed, common_directives};
 use serde_json::Value;
 
 use super::legacy::INERT;
@@ -41,10 +44,10 @@ pub fn full_starter() -> String {
 }
 
 /// The built-in handlers under their config sections, in the order in which they run.
-pub fn by_section() -> std::collections::BTreeMap<EventKind, Vec<&'static Meta>> {
+pub fn by_section() -> BTreeMap<EventKind, Vec<&'static Meta>> {
     let mut all: Vec<_> = registry::all().collect();
     all.sort_by_key(|meta| (meta.priority, meta.name));
-    let mut sections = std::collections::BTreeMap::<_, Vec<_>>::new();
+    let mut sections = BTreeMap::<_, Vec<_>>::new();
     for (meta, home) in all.into_iter().filter_map(|meta| Some((meta, meta.events.first()?))) {
         sections.entry(home.event).or_default().push(meta);
     }
@@ -92,6 +95,45 @@ pub fn reference() -> String {
     page += "\n## Keys without effect\n\nConfig files of the Python daemon hold these. They are accepted with a note, as \
              are the `hello_world_*` probes.\n\n| Key | Why |\n|---|---|\n";
     page + &INERT.iter().map(|(path, why)| format!("| `{path}` | {why} |\n")).collect::<String>()
+}
+
+/// `docs/languages.md`.
+pub fn languages() -> String {
+    let mut page = "# Languages and directives\n\n\
+        <!-- Made from the strategies. To refresh it: UPDATE_GENERATED=1 cargo test --test programs generated -->\n\n\
+        What `qa_suppression` recognises. A directive counts only in a comment where its tool reads it, and is shown \
+        without\nits rules. The tool and the category are the names that [the options](suppressions.md#options) take.\n\n\
+        An attribute or a call is found by one of the language's words, in which `*` stands for more letters. Its \
+        imports,\nreceiver and arguments then decide whether it suppresses anything.\n\n## Every language\n"
+        .to_owned();
+    list_directives(&common_directives(), &mut page);
+    for language in LANGUAGES {
+        let extensions = language.extensions.iter().map(|extension| format!(".{extension}"));
+        _ = writeln!(page, "\n## `{}`\n\nFiles: {}.", language.name, quoted(extensions));
+        list_directives(&language.directives(), &mut page);
+        if !language.markers().is_empty() {
+            _ = writeln!(page, "\nWords in code: {}.", quoted(language.markers().into_iter().map(str::to_owned)));
+        }
+    }
+    page
+}
+
+fn list_directives(directives: &[Listed], page: &mut String) {
+    let mut rows = BTreeMap::<_, Vec<_>>::new();
+    for Listed { tool, category, spelling } in directives {
+        rows.entry((*category, tool.name)).or_default().push(spelling.clone());
+    }
+    if !rows.is_empty() {
+        page.push_str("\n| Category | Tool | Directives |\n|---|---|---|\n");
+    }
+    for ((category, tool), spellings) in rows {
+        _ = writeln!(page, "| {} | {tool} | {} |", category.name(), cell(&quoted(spellings.into_iter())));
+    }
+}
+
+/// As code, in order, and each once.
+fn quoted(words: impl Iterator<Item = String>) -> String {
+    Vec::from_iter(BTreeSet::from_iter(words).iter().map(|word| format!("`{word}`"))).join(", ")
 }
 
 fn describe(meta: &Meta, page: &mut String) {

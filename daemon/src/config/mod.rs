@@ -3,6 +3,7 @@
 pub mod edit;
 mod legacy;
 pub mod manual;
+mod required_version;
 pub mod schema;
 mod sections;
 mod setup;
@@ -15,6 +16,7 @@ use hooks_languages::Language;
 use serde_json::{Map, Value, json};
 
 use crate::event::EventKind;
+pub use required_version::unmet_requirement;
 pub use sections::{Daemon, LogLevel, Nitpick, Plans, SessionMode, Trigger, Words};
 pub use setup::Setup;
 pub use validate::{nearest, section, unknown_key};

@@ -50,6 +50,7 @@ pub fn generate(own_handlers: &[(EventKind, &str)]) -> Value {
     }
     let mut schema = mapping(json!({
         "version": {"type": ["string", "number"], "description": "The format's version. 1.0 and 2.0 mean the same."},
+        "required_version": {"type": ["string", "null"], "description": "The releases that may guard this project, such as `1.2` or `>=1.2, <2`."},
         "daemon": section::<Daemon>(),
         "handlers": handlers,
         "rules": {"description": "The project's own rules.", "type": ["array", "object", "null"], "items": rule, "additionalProperties": rule},

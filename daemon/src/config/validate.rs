@@ -7,8 +7,17 @@ use serde_json::{Map, Value};
 use crate::event::EventKind;
 use crate::registry;
 
-const TOP_KEYS: &[&str] =
-    &["version", "daemon", "handlers", "rules", "project_handlers", "plugins", "plan_workflow", "pseudo_events"];
+const TOP_KEYS: &[&str] = &[
+    "version",
+    "required_version",
+    "daemon",
+    "handlers",
+    "rules",
+    "project_handlers",
+    "plugins",
+    "plan_workflow",
+    "pseudo_events",
+];
 pub(super) const TAG_KEYS: &[&str] = &["enable_tags", "disable_tags"];
 
 pub(super) fn problems(document: &Value) -> Vec<String> {
@@ -20,6 +29,7 @@ pub(super) fn problems(document: &Value) -> Vec<String> {
     if !version.is_null() && !version.is_number() && !version.as_str().is_some_and(is_number) {
         problems.push(format!("`version` must be like \"2.0\", not {version}"));
     }
+    problems.extend(super::unmet_requirement(document));
     for section in keys("handlers.", &document["handlers"], &mut problems) {
         if let Some(event) = EventKind::of_section(section) {
             check_section(event, &document["handlers"][section], &mut problems);

@@ -1,11 +1,13 @@
 //! `install` and `uninstall`: registering the forwarder with the client.
 
+mod everywhere;
+mod programs;
 mod python;
 mod settings;
+mod twins;
 
 use std::io::Write;
-use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, bail, ensure};
@@ -22,7 +24,11 @@ use crate::project::Project;
 use crate::registry;
 use crate::wire::Caller;
 use crate::{control, files};
+pub use everywhere::plugin_hooks;
+pub(crate) use everywhere::{install_for_user, plugin_state, uninstall_for_user, user_settings_file};
+use programs::Forwarder;
 use settings::{FORWARDER, Settings};
+pub(crate) use twins::is_second_copy;
 
 /// Teammates and worktrees get this one.
 const SHARED_SETTINGS: &str = ".claude/settings.json";
@@ -30,13 +36,14 @@ const SHARED_SETTINGS: &str = ".claude/settings.json";
 const LOCAL_SETTINGS: &str = ".claude/settings.local.json";
 
 pub(crate) fn install(project: &Project, out: &mut dyn Write) -> anyhow::Result<()> {
-    let root = &project.root;
+    let (root, caller) = (&project.root, Caller::this_process());
     let mut settings = read_settings(root)?;
+    let forwarder = Forwarder::provide(&caller, out)?;
     if root.join(CONFIG_FILE).symlink_metadata().is_err() {
         files::replace(&root.join(CONFIG_FILE), manual::STARTER.as_bytes())?;
         writeln!(out, "Wrote {CONFIG_FILE}, with its schema beside it.")?;
     }
-    let pipeline = project.pipeline(&Caller::this_process());
+    let pipeline = project.pipeline(&caller);
     write_schema(&pipeline)?;
     let is_switch = python::is_registered(root, &settings);
     if is_switch {
@@ -50,10 +57,7 @@ pub(crate) fn install(project: &Project, out: &mut dyn Write) -> anyhow::Result<
         writeln!(out, "them back. Your config, your project handlers and its own files stay as they are.")?;
     }
     register(&mut settings, &pipeline, out)?;
-    for settings in &settings {
-        let state = if settings.save()? { "Registered in" } else { "Already registered in" };
-        writeln!(out, "{state} {}", settings.path.display())?;
-    }
+    settings.iter().try_for_each(|settings| save(settings, out))?;
     if keep_out_of_git(&project.root).is_some() {
         writeln!(out, "Added {LOCAL_SETTINGS} to git's local exclude list.")?;
     }
@@ -64,20 +68,8 @@ pub(crate) fn install(project: &Project, out: &mut dyn Write) -> anyhow::Result<
         python::report_differences(&pipeline, out)?;
         writeln!(out)?;
     }
-    let on_path = forwarder_on_path();
-    let beside_us = std::env::current_exe()?.with_file_name(FORWARDER);
-    let outcome = send_test_event(on_path.as_ref().unwrap_or(&beside_us), project)?;
-    writeln!(out, "{outcome}")?;
-    if on_path.is_none() {
-        let directory = beside_us.parent().unwrap_or(&beside_us).to_string_lossy();
-        let directory = shlex::try_quote(&directory)?;
-        writeln!(out, "\nNothing is guarded yet: the client cannot find {FORWARDER}, because it is not on PATH.")?;
-        writeln!(out, "Add this line to your shell's profile, and start the client from a new terminal:")?;
-        return Ok(writeln!(out, "  export PATH={directory}:\"$PATH\"")?);
-    }
-    if let Some(settings) = settings.iter().find(|settings| settings.disables_hooks()) {
-        let path = settings.path.display();
-        return Ok(writeln!(out, "\nNothing is guarded yet: remove `disableAllHooks` from {path}.")?);
+    if !prove(&forwarder, project, &settings, out)? {
+        return Ok(());
     }
     let entries = pipeline.entries.iter().filter(|entry| !is_dormant(&entry.name));
     if is_switch {
@@ -95,10 +87,10 @@ pub(crate) fn uninstall(project: &Project, out: &mut dyn Write) -> anyhow::Resul
     let record = python::Record::read(root)?;
     for mut settings in read_settings(root)? {
         record.restore_to(&mut settings);
-        settings.register(&[], false);
-        settings.set_status_line(false);
-        let state = if settings.save()? { "Removed from" } else { "Not registered in" };
-        writeln!(out, "{state} {}", settings.path.display())?;
+        unregister(settings, out)?;
+    }
+    if !everywhere::registered(&read_settings(root)?, &Caller::this_process()).is_empty() {
+        writeln!(out, "It still runs here, through the plugin or `hooks-daemon install --user`.")?;
     }
     if python::Record::discard(root) {
         writeln!(out, "The Python daemon's entries are back in the settings.")?;
@@ -117,11 +109,12 @@ pub(crate) fn uninstall(project: &Project, out: &mut dyn Write) -> anyhow::Resul
     Ok(())
 }
 
-/// After a change of config. Returns false if the project has no installation to bring up to date.
+/// After a change of config. Returns false if the project needs an `install` before the change can work.
 pub(crate) fn refresh(pipeline: &Pipeline, out: &mut dyn Write) -> anyhow::Result<bool> {
     let mut settings = read_settings(&pipeline.config.root)?;
     if settings.iter().all(|settings| settings.registered().is_empty()) {
-        return Ok(false);
+        let sent = everywhere::registered(&settings, &Caller::this_process());
+        return Ok(!has_status_line(pipeline) && unsent(&sent, pipeline).is_empty());
     }
     register(&mut settings, pipeline, out)?;
     for settings in &settings {
@@ -136,12 +129,16 @@ fn register([shared, local]: &mut [Settings; 2], pipeline: &Pipeline, out: &mut 
     let subscriptions = settings::needed_by(pipeline);
     shared.register(&subscriptions, true);
     local.register(&subscriptions, false);
-    let has_parts = pipeline.subscriptions().any(|on| on.event == EventKind::StatusLine);
+    let has_parts = has_status_line(pipeline);
     shared.set_status_line(has_parts);
     if has_parts && !shared.shows_our_status_line() {
         writeln!(out, "Kept your statusLine. To show this one, make `{FORWARDER}` its command.")?;
     }
     Ok(())
+}
+
+fn has_status_line(pipeline: &Pipeline) -> bool {
+    pipeline.subscriptions().any(|on| on.event == EventKind::StatusLine)
 }
 
 /// Writes the schema if the config points editors to it.
@@ -160,26 +157,36 @@ pub(crate) fn is_dormant(name: &str) -> bool {
 }
 
 /// Tells the user to install again if the config now needs more than the settings send.
-pub(crate) fn missing_registration(root: &Path, pipeline: &Pipeline) -> Option<String> {
-    let registered: Vec<Subscription> = read_settings(root).ok()?.iter().flat_map(Settings::registered).collect();
-    let sent = settings::combine(registered.iter());
-    let widened = settings::combine(registered.iter().chain(&settings::needed_by(pipeline)));
-    let missing: Vec<String> = widened.iter().filter(|on| !sent.contains(on)).map(|on| on.event.to_string()).collect();
+pub(crate) fn missing_registration(root: &Path, pipeline: &Pipeline, caller: &Caller) -> Option<String> {
+    let registered = registered(&read_settings(root).ok()?, caller);
+    let missing = unsent(&registered, pipeline);
     (!registered.is_empty() && !missing.is_empty()).then(|| {
         format!("it needs more of {} than is registered, so run `hooks-daemon install` again", missing.join(", "))
     })
 }
 
+/// All that reaches the forwarder in a project that has these settings.
+fn registered(settings: &[Settings], caller: &Caller) -> Vec<Subscription> {
+    settings.iter().flat_map(Settings::registered).chain(everywhere::registered(settings, caller)).collect()
+}
+
+/// The events of which a pipeline needs more than is registered.
+fn unsent(registered: &[Subscription], pipeline: &Pipeline) -> Vec<String> {
+    let sent = settings::combine(registered.iter());
+    let widened = settings::combine(registered.iter().chain(&settings::needed_by(pipeline)));
+    widened.iter().filter(|on| !sent.contains(on)).map(|on| on.event.to_string()).collect()
+}
+
 /// What is wrong with our entries in the project's settings. The user's other hooks are their own affair.
-pub(crate) fn registration_faults(root: &Path, pipeline: &Pipeline) -> Vec<String> {
+pub(crate) fn registration_faults(root: &Path, pipeline: &Pipeline, caller: &Caller) -> Vec<String> {
     let settings = match read_settings(root) {
         Ok(settings) => settings,
         Err(error) => return vec![format!("The client ignores a broken settings file: {error:#}.")],
     };
     let mut faults =
-        Vec::from_iter(missing_registration(root, pipeline).map(|fault| format!("hooks-daemon: {fault}.")));
+        Vec::from_iter(missing_registration(root, pipeline, caller).map(|fault| format!("hooks-daemon: {fault}.")));
     let mut add = |fault: String| faults.push(format!("{fault}. `hooks-daemon install` puts that right."));
-    if settings.iter().all(|settings| settings.registered().is_empty()) {
+    if registered(&settings, caller).is_empty() {
         add("This project's settings send no event to hooks-daemon".to_owned());
     }
     if python::is_registered(root, &settings) {
@@ -211,10 +218,27 @@ fn keep_out_of_git(root: &Path) -> Option<()> {
     write!(file, "\n**/{LOCAL_SETTINGS}\n").ok()
 }
 
-fn forwarder_on_path() -> Option<PathBuf> {
-    let is_program =
-        |path: &PathBuf| path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0);
-    std::env::split_paths(&std::env::var_os("PATH")?).map(|directory| directory.join(FORWARDER)).find(is_program)
+fn save(settings: &Settings, out: &mut dyn Write) -> anyhow::Result<()> {
+    let state = if settings.save()? { "Registered in" } else { "Already registered in" };
+    Ok(writeln!(out, "{state} {}", settings.path.display())?)
+}
+
+fn unregister(mut settings: Settings, out: &mut dyn Write) -> anyhow::Result<()> {
+    settings.register(&[], false);
+    settings.set_status_line(false);
+    let state = if settings.save()? { "Removed from" } else { "Not registered in" };
+    Ok(writeln!(out, "{state} {}", settings.path.display())?)
+}
+
+/// Sends a test event. Returns false, having said why, if the client's events will not take the same way.
+fn prove(forwarder: &Forwarder, project: &Project, settings: &[Settings], out: &mut dyn Write) -> anyhow::Result<bool> {
+    writeln!(out, "{}", send_test_event(&forwarder.path, project)?)?;
+    let switched_off = settings.iter().find(|settings| settings.disables_hooks());
+    let switched_off = switched_off
+        .map(|settings| format!("Nothing is guarded yet: remove `disableAllHooks` from {}.", settings.path.display()));
+    let obstacles: Vec<String> = forwarder.path_advice().into_iter().chain(switched_off).collect();
+    obstacles.iter().try_for_each(|obstacle| writeln!(out, "\n{obstacle}"))?;
+    Ok(obstacles.is_empty())
 }
 
 /// Offers a suppression through the real forwarder, which must answer as this process does. Nothing is written.

@@ -21,7 +21,8 @@ const MAX_SECONDS: u64 = 86_400;
 const MISSING_PROGRAM_CHECK: &str = concat!(
     "command -v hooks-forward >/dev/null 2>&1 || { ",
     "m='This project is guarded by hooks-daemon, but hooks-forward is not on PATH, so nothing is being checked. ",
-    "Run cargo install --locked --path . in a checkout of hooks-daemon, then hooks-daemon install here.'; ",
+    "Install hooks-daemon from its archive, wheel or npm package, or with cargo install --locked --path . in its ",
+    "checkout. Then run hooks-daemon install here.'; ",
     r#"printf '{"systemMessage":"%s","hookSpecificOutput":{"hookEventName":"SessionStart","additionalContext":"%s"}}' "#,
     r#""$m" "$m"; }"#,
 );
@@ -80,6 +81,10 @@ impl Settings {
         }
         let document = Value::Object(document);
         Ok(Self { path: path.to_owned(), original: document.clone(), document })
+    }
+
+    pub fn empty() -> Self {
+        Self { path: PathBuf::new(), original: json!({}), document: json!({}) }
     }
 
     pub fn name(&self) -> String {

@@ -37,7 +37,7 @@ Exit status: 0 with no error, 1 with an error, 2 if the scan failed.";
 #[command(group = ArgGroup::new("baseline").conflicts_with_all([
     "change", "all", "stdin_filename", "check", "language", "category", "exclude", "format", "output", "summary",
 ]))]
-pub(super) struct Arguments {
+pub(crate) struct Arguments {
     /// Files and directories [default: the working directory; for a change, the whole project]
     #[arg(value_name = "PATH")]
     pub paths: Vec<PathBuf>,
@@ -110,7 +110,7 @@ pub(super) struct Arguments {
 
 /// A line of a file, or of a notebook's cell.
 #[derive(Clone)]
-pub(super) struct Spot {
+pub(crate) struct Spot {
     pub path: PathBuf,
     pub cell: Option<usize>,
     pub line: usize,

@@ -18,7 +18,7 @@ use hooks_analyzer::scan::Selection;
 use hooks_analyzer::{Finding, Globs};
 use hooks_languages::Language;
 
-use self::arguments::Arguments;
+pub(crate) use self::arguments::Arguments;
 use crate::locate::{CONFIG_FILE, project_above};
 
 const FOUND_FAULTS: u8 = 1;
@@ -73,6 +73,7 @@ impl Run {
     }
 
     fn execute(&self) -> anyhow::Result<ExitCode> {
+        policy::check_version(self)?;
         if self.arguments.write_baseline || self.arguments.prune_baseline || !self.arguments.accept.is_empty() {
             return baseline::update(self).map(|()| ExitCode::SUCCESS);
         }

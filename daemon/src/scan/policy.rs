@@ -4,7 +4,7 @@ use std::io;
 use std::path::Path;
 
 use anyhow::{Context, anyhow, bail};
-use hooks_analyzer::{Check, Route, decode};
+use hooks_analyzer::{Check, Disk, Route, Tree, decode};
 use serde_json::Value;
 
 use super::{Run, output};
@@ -24,6 +24,15 @@ pub(super) fn optional(path: &Path, content: io::Result<Vec<u8>>) -> anyhow::Res
 
 pub(super) fn parse(path: &Path, text: Option<&str>) -> anyhow::Result<Option<Value>> {
     text.map(config::parse).transpose().map_err(|cause| anyhow!("{}: {cause}", path.display()))
+}
+
+/// By the config on disk and not the base's, or else no change could move to another release.
+pub(super) fn check_version(run: &Run) -> anyhow::Result<()> {
+    let path = run.config_path()?;
+    let layer = Disk.read(&path).ok().and_then(|bytes| config::parse(&decode(&bytes)).ok());
+    layer
+        .and_then(|layer| config::unmet_requirement(&layer))
+        .map_or(Ok(()), |fault| bail!("{}: {fault}", path.display()))
 }
 
 /// The checks that hold on `route`, or else those that were asked for, even if the config leaves them off.

@@ -149,6 +149,12 @@ impl Directive {
         Self { quirk, ..self }
     }
 
+    /// As people write it. `None` if it only closes a region.
+    pub(super) fn spelling(&self) -> Option<String> {
+        let spaced = self.pattern.replace('~', " ").replace(" :", ":").replace(" =", "=").replace("= ", "=");
+        (self.reach != Reach::Close).then(|| spaced.trim().to_owned())
+    }
+
     /// The literal text that it begins with.
     pub(super) fn stem(&self) -> &'static str {
         // One space after a short word is taken literally, because the word alone would match everywhere.

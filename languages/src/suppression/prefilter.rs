@@ -13,7 +13,7 @@ const STEM_BYTES: usize = 8;
 #[derive(Clone, Copy)]
 pub(crate) struct Marker {
     /// With `*` at an end, more of the word may stand there.
-    word: &'static str,
+    pub word: &'static str,
     /// What may precede and follow it on its line, spaces aside. Empty allows anything.
     after: &'static str,
     before: &'static str,

@@ -5,9 +5,15 @@ use hooks_daemon::config::{manual, schema};
 use super::in_repository;
 
 #[test]
-fn the_reference_page_and_the_schema_are_current() {
+fn the_reference_pages_the_schema_and_the_plugin_are_current() {
     let schema = format!("{:#}\n", schema::generate(&[]));
-    for (name, text) in [("docs/handlers.md", manual::reference()), ("hooks-daemon.schema.json", schema)] {
+    let files = [
+        ("docs/handlers.md", manual::reference()),
+        ("docs/languages.md", manual::languages()),
+        ("hooks-daemon.schema.json", schema),
+        ("plugin/hooks/hooks.json", format!("{:#}\n", hooks_daemon::install::plugin_hooks())),
+    ];
+    for (name, text) in files {
         if std::env::var_os("UPDATE_GENERATED").is_some() {
             std::fs::write(in_repository(name), &text).unwrap();
         }

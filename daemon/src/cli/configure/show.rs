@@ -186,7 +186,7 @@ pub fn health(project: &Project, pipeline: &Pipeline, out: &mut dyn Write) -> an
         writeln!(out, "  {event}: {}", rows.len())?;
     }
     pipeline.problems.iter().try_for_each(|problem| writeln!(out, "Config: {problem}"))?;
-    install::registration_faults(&project.root, pipeline)
+    install::registration_faults(&project.root, pipeline, &Caller::this_process())
         .iter()
         .try_for_each(|fault| writeln!(out, "Warning: {fault}"))?;
     Ok(if status.is_some() && pipeline.problems.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })

@@ -9,6 +9,7 @@ use serde_json::{Map, Value};
 
 use super::{Fault, Outcome, unless};
 use crate::event::EventKind;
+use crate::install::{plugin_state, user_settings_file};
 use crate::pipeline::Pipeline;
 use crate::wire::Caller;
 
@@ -61,9 +62,7 @@ struct Registration<'a> {
 
 impl Scopes {
     pub fn read(root: &Path, caller: &Caller) -> Self {
-        let in_home = || caller.variable("HOME").map(|home| Path::new(home).join(".claude"));
-        let user = caller.variable("CLAUDE_CONFIG_DIR").map(PathBuf::from).or_else(in_home);
-        let mut paths = Vec::from_iter(user.map(|directory| directory.join("settings.json")));
+        let mut paths = Vec::from_iter(user_settings_file(caller));
         paths.extend([root.join(".claude/settings.json"), root.join(".claude/settings.local.json"), MANAGED.into()]);
         paths.dedup();
         let mut scopes = Self { loaded: Vec::new(), voided: Vec::new() };
@@ -128,11 +127,8 @@ impl Scopes {
     }
 
     fn plugin(&self) -> Option<&Path> {
-        let state = |document: &Value| {
-            let mut plugins = document["enabledPlugins"].as_object()?.iter();
-            plugins.find(|(name, _)| name.starts_with("hooks-daemon@"))?.1.as_bool()
-        };
-        let (path, is_on) = self.loaded.iter().rev().find_map(|(path, document)| Some((path, state(document)?)))?;
+        let (path, is_on) =
+            self.loaded.iter().rev().find_map(|(path, document)| Some((path, plugin_state(document)?)))?;
         is_on.then_some(path)
     }
 

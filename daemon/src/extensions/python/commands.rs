@@ -281,7 +281,7 @@ impl<'a> Workbench<'a> {
     fn warn(&self, out: &mut dyn Write) -> std::io::Result<()> {
         let is_off = !self.pipeline.python.settings.enabled;
         let off = is_off.then(|| "`project_handlers.enabled` is false, so these handlers do not run".to_owned());
-        let unregistered = install::missing_registration(&self.project.root, &self.pipeline);
+        let unregistered = install::missing_registration(&self.project.root, &self.pipeline, &Caller::this_process());
         let mut warnings = self.pipeline.problems.iter().cloned().chain(off).chain(unregistered);
         warnings.try_for_each(|warning| writeln!(out, "warning: {warning}"))
     }

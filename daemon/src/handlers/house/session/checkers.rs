@@ -65,7 +65,7 @@ fn report(call: &Call, check: fn(&Call) -> Vec<String>) -> Option<Verdict> {
 }
 
 fn registration(call: &Call) -> Vec<String> {
-    install::registration_faults(&call.project.root, call.pipeline)
+    install::registration_faults(&call.project.root, call.pipeline, call.caller)
 }
 
 fn client_settings(call: &Call) -> Vec<String> {

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use schemars::JsonSchema;
+use semver::Version;
 use serde::{Deserialize, Serialize};
 
 use crate::event::EventKind;
@@ -93,7 +94,7 @@ impl VersionCheck {
 /// The tag that the last look-up found, if it is ahead of this program.
 pub fn newer_release(call: &Call) -> Option<String> {
     let tag = Lookup::deserialize(read_json(&cache_file(call))).ok()?.newest_tag?;
-    (numbers(&tag)? > numbers(VERSION)?).then_some(tag)
+    (release(&tag)? > Version::parse(VERSION).ok()?).then_some(tag)
 }
 
 fn cache_file(call: &Call) -> PathBuf {
@@ -106,14 +107,10 @@ fn newest_tag(caller: &Caller, root: &Path, repository: &str, timeout: Duration)
     git.args(["ls-remote", "--tags", "--refs", "--", repository]).env("GIT_TERMINAL_PROMPT", "0");
     let outcome = process::run(&mut git, Vec::new(), timeout).ok().filter(process::Outcome::succeeded)?;
     let tags = outcome.stdout.lines().filter_map(|line| line.split_once("refs/tags/")).map(|(_, tag)| tag);
-    Some(tags.filter_map(|tag| Some((numbers(tag)?, tag))).max().map(|(_, tag)| tag.to_owned()))
+    Some(tags.filter_map(|tag| Some((release(tag)?, tag))).max().map(|(_, tag)| tag.to_owned()))
 }
 
 /// `None` for a pre-release, or any other tag.
-fn numbers(tag: &str) -> Option<Vec<u64>> {
-    tag.trim_start_matches('v')
-        .split('.')
-        .map(|part| part.parse().ok())
-        .collect::<Option<Vec<_>>>()
-        .filter(|parts| parts.len() == 3)
+fn release(tag: &str) -> Option<Version> {
+    Version::parse(tag.trim_start_matches('v')).ok().filter(|version| version.pre.is_empty())
 }
