@@ -1,14 +1,8 @@
 //! The examples in the manual, as they stand there.
 
 use super::{bash, daemon, has_pytest};
+use crate::docs::blocks;
 use crate::sandbox::Sandbox;
-
-/// Each fenced block: the prose before it, its language and its text.
-fn blocks(page: &str) -> Vec<(&str, &str, &str)> {
-    let parts: Vec<_> = page.split("```").collect();
-    let pairs = parts.chunks_exact(2).map(|pair| (pair[0], pair[1].split_once('\n').unwrap()));
-    pairs.map(|(prose, (language, text))| (prose, language, text)).collect()
-}
 
 fn follow(page: &str) -> Sandbox {
     let sandbox = Sandbox::new();
