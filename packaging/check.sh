@@ -8,6 +8,7 @@ shopt -s nullglob
 packages=$(cd "${1:?the directory of the packages}" && pwd)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
+unset CLAUDE_PROJECT_DIR CLAUDE_CONFIG_DIR
 # So that only what is installed here can be found.
 others=$(tr : '\n' <<<"$PATH" | while read -r entry; do [[ -e $entry/hooks-forward ]] || printf :%s "$entry"; done)
 

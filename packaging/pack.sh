@@ -27,7 +27,8 @@ for program in hooks-daemon qa-scan; do
   "$programs/hooks-daemon" completions fish $program >"$tree/share/fish/vendor_completions.d/$program.fish"
 done
 archive=hooks-daemon-$os-$cpu.tar.gz
-tar -czf "$out/$archive" -C "$work" hooks-daemon
+# Without this, tar on macOS adds a ._ file beside each file.
+COPYFILE_DISABLE=1 tar -czf "$out/$archive" -C "$work" hooks-daemon
 (cd "$out" && { sha256sum "$archive" 2>/dev/null || shasum -a 256 "$archive"; } >"$archive.sha256")
 cp packaging/install.sh "$out/"
 

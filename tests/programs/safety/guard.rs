@@ -64,6 +64,9 @@ fn settings_may_change_but_for_their_hooks() {
             (&guarded, &with(r#""disableAllHooks": true"#), "ask"),
             (&guarded, &with(r#""env": {"PATH": "/bin"}"#), "ask"),
             (&guarded, &with("/* comment */"), "ask"),
+            (&guarded, &with(r#""enabledPlugins": {"hooks-daemon@x": false}"#), "ask"),
+            (&with(r#""enabledPlugins": {"hooks-daemon@x": true}"#), &guarded, "ask"),
+            (&guarded, &with(r#""enabledPlugins": {"hooks-daemon@x": true, "other@x": false}"#), "pass"),
         ],
     );
 }

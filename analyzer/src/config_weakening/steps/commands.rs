@@ -101,7 +101,12 @@ pub(super) fn is_interactive(script: &str) -> bool {
 /// A GitHub action or a called workflow, by its name.
 pub(super) fn in_action(uses: &str) -> Option<Check> {
     let name = uses.split('@').next()?;
-    let kind = if name.starts_with("pre-commit/") { Kind::Any } else { file_kind(name.split_once('/')?.1)? };
+    let repository = name.split_once('/')?.1;
+    let kind = match repository {
+        _ if name.starts_with("pre-commit/") => Kind::Any,
+        "hooks-daemon" => Kind::Lint,
+        _ => file_kind(repository)?,
+    };
     Some(Check::new(kind, &[name.to_owned()]))
 }
 

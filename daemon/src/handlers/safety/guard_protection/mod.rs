@@ -30,6 +30,7 @@ pub(super) static META: Meta = Meta {
 };
 
 const PROGRAMS: &str = "hooks-daemon hooks-forward";
+const INSTALLERS: &str = "cargo pip pip3 pipx uv npm pnpm yarn bun claude";
 const SETTINGS_FILES: [&str; 2] = [".claude/settings.json", ".claude/settings.local.json"];
 
 struct GuardProtection;
@@ -69,21 +70,20 @@ fn stops_guard(command: &Command, call: &Call) -> Option<String> {
             (command.options().has("set") || command.arguments().iter().any(approves))
                 .then(|| "This changes a handler's options, or switches on one that approves".into())
         }
-        "hooks-daemon" if command.subcommand() == Some("enable") => {
-            let approves = command.arguments().iter().any(|word| word.as_str().contains("approve"));
-            approves.then(|| "This switches on a handler that approves permission prompts".into())
-        }
         "hooks-daemon" => {
             let subcommand = command.subcommand().filter(|name| listed("stop uninstall set-mode disable", name))?;
             Some(format!("This runs `hooks-daemon {subcommand}`"))
         }
         "qa-scan" => command
             .options()
-            .has("write-baseline")
-            .then(|| "This accepts every present finding into the baseline".into()),
+            .has_any("write-baseline accept")
+            .then(|| "This accepts present findings into the baseline".into()),
         "pkill" | "killall" => names_us().then(|| "This ends hooks-daemon".into()),
-        "cargo" => {
-            (command.subcommand() == Some("uninstall") && names_us()).then(|| "This uninstalls hooks-daemon".into())
+        program if listed(INSTALLERS, program) => {
+            let words = || command.arguments().iter().map(|word| word.as_str());
+            let is_our_package = |word: &str| word.split('@').next() == Some("hooks-daemon");
+            (words().any(|word| listed("uninstall remove rm un disable", word)) && words().any(is_our_package))
+                .then(|| "This uninstalls or disables hooks-daemon".into())
         }
         "chmod" if removes_execution(command) => {
             let mut files = command.arguments().iter().flat_map(|word| command.target(word).files());

@@ -2,6 +2,8 @@
 
 use serde_json::Value;
 
+use crate::install::plugin_state;
+
 /// One hook, with the event and tools that it is registered for.
 struct Entry<'a> {
     event: &'a str,
@@ -20,6 +22,9 @@ pub(super) fn weakening(before: &str, after: &str) -> Option<String> {
     let disables = |text: &str| text.split_whitespace().collect::<String>().contains(r#""disableAllHooks":true"#);
     if (new["disableAllHooks"] == true || (new.is_null() && disables(after))) && old["disableAllHooks"] != true {
         Some("switches every hook off".into())
+    } else if matches!((plugin_state(&old), plugin_state(&new)), (Some(true), None) | (None | Some(true), Some(false)))
+    {
+        Some("switches the hooks-daemon plugin off".into())
     } else if !old_entries.is_empty() && !after.is_empty() && !loads(&new) {
         Some("becomes invalid, so the client would drop its hooks".into())
     } else if let Some(lost) = old_entries.iter().find(|old| !new_entries.iter().any(|new| old.is_kept_in(new))) {
