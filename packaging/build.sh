@@ -12,9 +12,9 @@ cd "$(dirname "$0")/.."
 target=$(rustc --print host-tuple)
 maturin=(maturin build --release --target "$target" --out "$out")
 if [[ $target == *-linux-* ]]; then
-  # Static programs need no C library, so the one wheel serves both glibc and musl systems.
+  # Static programs run on any distribution, whichever one built them.
   export RUSTFLAGS="${RUSTFLAGS:-} -C target-feature=+crt-static"
-  maturin+=(--compatibility manylinux2014 musllinux_1_1)
+  maturin+=(--compatibility manylinux2014)
 fi
 "${maturin[@]}"
 packaging/pack.sh "${CARGO_TARGET_DIR:-target}/$target/release" "$out"
