@@ -13,7 +13,7 @@ unset CLAUDE_PROJECT_DIR CLAUDE_CONFIG_DIR
 others=$(tr : '\n' <<<"$PATH" | while read -r entry; do [[ -e $entry/hooks-forward ]] || printf :%s "$entry"; done)
 
 archive() { sh "$packages/install.sh"; }
-npm_packages() { npm install --global --offline --no-audit --no-fund --prefix "$HOME/tool" "$@"; }
+npm_packages() { npm install --global --offline --no-audit --no-fund --no-update-notifier --prefix "$HOME/tool" "$@"; }
 wheel() { python3 -m venv "$HOME/tool" && "$HOME/tool/bin/pip" install --disable-pip-version-check --no-index "$@"; }
 
 check() (

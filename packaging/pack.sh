@@ -33,6 +33,7 @@ COPYFILE_DISABLE=1 tar -czf "$out/$archive" -C "$work" hooks-daemon
 cp packaging/install.sh "$out/"
 
 command -v npm >/dev/null || { echo "npm was not found, so its packages are left out." >&2 && exit; }
+export npm_config_update_notifier=false
 cp -R packaging/npm/{launcher,native} "$work/"
 cp -R "$tree/bin" LICENSE "$work/native/"
 cp README.md LICENSE "$work/launcher/"
