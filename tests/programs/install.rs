@@ -197,3 +197,10 @@ fn another_release_than_the_required_one_still_guards_but_fails_a_scan() {
     sandbox.configure(concat!("required_version: '", env!("CARGO_PKG_VERSION"), "'"));
     assert_eq!(sandbox.run("qa-scan", &["--diff", "HEAD"]).status.code(), Some(0));
 }
+
+#[test]
+fn settings_that_git_ignores_are_pointed_out() {
+    let sandbox = Sandbox::new();
+    assert!(!install(&sandbox).contains("git ignores"));
+    assert!(install(sandbox.write(".gitignore", ".claude/\n")).contains("git ignores .claude/settings.json"));
+}

@@ -61,6 +61,12 @@ pub(crate) fn install(project: &Project, out: &mut dyn Write) -> anyhow::Result<
     if keep_out_of_git(&project.root).is_some() {
         writeln!(out, "Added {LOCAL_SETTINGS} to git's local exclude list.")?;
     }
+    if git::output(root, ["check-ignore", SHARED_SETTINGS]).is_ok() {
+        writeln!(
+            out,
+            "git ignores {SHARED_SETTINGS}. To share the guard, add it and the config with `git add --force`."
+        )?;
+    }
     for problem in &pipeline.problems {
         writeln!(out, "Config: {problem}")?;
     }
