@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 
+use rustix::buffer::spare_capacity;
 use rustix::fs::{Mode, OFlags};
 
 /// Larger files are not read.
@@ -34,8 +35,9 @@ impl Tree for Disk {
         if metadata.len() > MAX_FILE_BYTES {
             return Err(io::Error::other(format!("larger than {} MiB", MAX_FILE_BYTES >> 20)));
         }
-        let mut bytes = Vec::with_capacity(metadata.len() as usize);
-        file.take(metadata.len()).read_to_end(&mut bytes)?;
+        let (length, mut bytes) = (metadata.len() as usize, Vec::with_capacity(metadata.len() as usize));
+        // Unlike `read_to_end`, this takes a whole file in one call.
+        while bytes.len() < length && rustix::io::read(&file, spare_capacity(&mut bytes))? > 0 {}
         Ok(bytes)
     }
 

@@ -23,8 +23,10 @@ pub struct Difference {
     /// What lies between the common start and the common end of the two versions.
     pub(super) old: Range<usize>,
     pub(super) new: Range<usize>,
-    /// The new text within reach of the change, with ASCII in lower case.
-    folded: Vec<u8>,
+    /// The new text within reach of the change.
+    near: Range<usize>,
+    /// That text, with ASCII in lower case.
+    folded: OnceLock<Vec<u8>>,
     searches: AtomicUsize,
     index: OnceLock<Quadgrams>,
 }
@@ -41,8 +43,7 @@ impl Difference {
         let start = new.floor_char_boundary(start);
         let tail = new.len() - new.ceil_char_boundary(new.len() - tail);
         let changed = start..new.len() - tail;
-        let folded = new.as_bytes()[within_reach(new, &changed)].to_ascii_lowercase();
-        Self { old: start..old.len() - tail, new: changed, folded, ..Self::default() }
+        Self { old: start..old.len() - tail, near: within_reach(new, &changed), new: changed, ..Self::default() }
     }
 
     /// The changed bytes of the old version, and of the new.
@@ -50,15 +51,16 @@ impl Difference {
         (self.old.clone(), self.new.clone())
     }
 
-    /// Whether a lower-case literal is in or near the change, in any case.
-    pub(super) fn is_near(&self, literal: &Finder) -> bool {
+    /// Whether a lower-case literal is in or near the change in the `new` text, in any case.
+    pub(super) fn is_near(&self, new: &str, literal: &Finder) -> bool {
+        let folded = self.folded.get_or_init(|| new.as_bytes()[self.near.clone()].to_ascii_lowercase());
         let is_indexed = self.searches.fetch_add(1, Ordering::Relaxed) >= SEARCHES_BEFORE_INDEX;
-        (!is_indexed || self.index.get_or_init(|| Quadgrams::of(&self.folded)).may_hold(literal.needle()))
-            && literal.find(&self.folded).is_some()
+        (!is_indexed || self.index.get_or_init(|| Quadgrams::of(folded)).may_hold(literal.needle()))
+            && literal.find(folded).is_some()
     }
 
     pub(super) fn is_empty(&self) -> bool {
-        self.folded.is_empty()
+        self.near.is_empty()
     }
 
     /// The new matches that are no old one, whether kept, moved or edited in place.

@@ -62,9 +62,10 @@ impl Expression {
 }
 
 impl Search for Expression {
-    fn is_likely(&self, _: &Source, difference: &Difference) -> bool {
+    fn is_likely(&self, source: &Source, difference: &Difference) -> bool {
         !difference.is_empty()
-            && (self.literals.is_empty() || self.literals.iter().any(|literal| difference.is_near(literal)))
+            && (self.literals.is_empty()
+                || self.literals.iter().any(|literal| difference.is_near(source.code(), literal)))
     }
 
     fn find(&self, source: &Source, changed: &Range<usize>, enough: usize) -> Vec<Range<usize>> {

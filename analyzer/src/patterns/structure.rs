@@ -125,9 +125,9 @@ impl Structure {
 impl Search for Structure {
     fn is_likely(&self, source: &Source, difference: &Difference) -> bool {
         let is_meant = |language| self.languages.is_empty() || self.languages.contains(&language);
-        !difference.is_empty()
-            && self.words.iter().all(|word| difference.is_near(word))
-            && source.language().is_some_and(is_meant)
+        source.language().is_some_and(is_meant)
+            && !difference.is_empty()
+            && self.words.iter().all(|word| difference.is_near(source.code(), word))
     }
 
     fn find(&self, source: &Source, changed: &Range<usize>, enough: usize) -> Vec<Range<usize>> {

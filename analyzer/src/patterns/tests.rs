@@ -185,11 +185,11 @@ fn a_random_edit_matches_if_it_raises_the_count() {
 
 #[test]
 fn the_index_hides_no_literal() {
-    let difference = Difference::between("", "The Quick brown fox");
+    let text = "The Quick brown fox";
+    let difference = Difference::between("", text);
     for _ in 0..40 {
-        assert!(
-            difference.is_near(&difference::folded(b"quick B")) && !difference.is_near(&difference::folded(b"slow"))
-        );
+        assert!(difference.is_near(text, &difference::folded(b"quick B")));
+        assert!(!difference.is_near(text, &difference::folded(b"slow")));
     }
 }
 

@@ -5,43 +5,54 @@ mod walk;
 use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering};
-
-use rayon::prelude::*;
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::mpsc;
 
 use crate::report::{Report, Skipped};
 use crate::{Change, ChangeSet, Content, Disk, Place, Route, Tree, decode};
 
 pub use walk::Selection;
 
-/// Is told how many files are done, and of how many.
+/// Is told how many files are done, and of how many that are found so far.
 pub type Progress<'a> = &'a (dyn Fn(usize, usize) + Sync);
 
-/// Hands each file to `judge` as a new one, on all cores. What cannot be read or judged is noted in `report`.
+/// Hands each file to `judge` as a new one, on all cores, while the walk goes on. What cannot be read or judged is noted
+/// in `report`.
 pub fn judge_files<T: Send>(
     root: &Path,
-    files: &[PathBuf],
+    selection: &Selection,
     report: &mut Report,
     progress: Progress,
     judge: impl Fn(&ChangeSet) -> Vec<T> + Sync,
 ) -> Vec<T> {
-    let done = AtomicUsize::new(0);
-    let outcomes = files.par_iter().map(|path| {
-        let outcome = Disk.read(path).and_then(|bytes| judge_bytes(Place::under(root, path.clone()), &bytes, &judge));
-        progress(done.fetch_add(1, Ordering::Relaxed) + 1, files.len());
-        outcome.map_err(|error| Skipped { path: path.clone(), why: error.to_string() })
-    });
-    let (mut judged, mut skipped) = (Vec::new(), 0);
-    for outcome in outcomes.filter(|outcome| !outcome.as_ref().is_ok_and(Vec::is_empty)).collect::<Vec<_>>() {
-        match outcome {
-            Ok(found) => judged.extend(found),
-            Err(file) => {
-                report.skipped.push(file);
-                skipped += 1;
+    let (found, done) = (AtomicUsize::new(0), AtomicUsize::new(0));
+    let (sender, receiver) = mpsc::channel();
+    let judge_file = |path: PathBuf| {
+        let outcome = Disk.read(&path).and_then(|bytes| judge_bytes(Place::under(root, path.clone()), &bytes, &judge));
+        progress(done.fetch_add(1, Relaxed) + 1, found.load(Relaxed));
+        _ = sender.send((path, outcome.map_err(|error| error.to_string())));
+    };
+    rayon::in_place_scope(|scope| {
+        selection.walk(|entry| match entry {
+            Ok(path) => {
+                found.fetch_add(1, Relaxed);
+                scope.spawn(|_| judge_file(path));
             }
+            Err(Skipped { path, why }) => _ = sender.send((path, Err(why))),
+        });
+    });
+    let mut outcomes: Vec<_> = receiver.try_iter().collect();
+    outcomes.sort_unstable_by(|a, b| a.0.as_os_str().cmp(b.0.as_os_str()));
+    outcomes.dedup_by(|a, b| a.0.as_os_str() == b.0.as_os_str());
+    let mut judged = Vec::new();
+    for (path, outcome) in outcomes {
+        report.files += usize::from(outcome.is_ok());
+        match outcome {
+            Ok(findings) => judged.extend(findings),
+            Err(why) => report.skipped.push(Skipped { path, why }),
         }
     }
-    report.files += files.len() - skipped;
     judged
 }
 

@@ -1,7 +1,6 @@
 //! Which files a run is about.
 
 use std::path::{Path, PathBuf};
-use std::sync::mpsc;
 
 use hooks_languages::Language;
 use ignore::{DirEntry, WalkBuilder, WalkState};
@@ -25,34 +24,25 @@ impl Selection {
         self.paths.iter().any(|path| file.starts_with(path)) && self.has_language(file) && !self.excludes(file)
     }
 
-    /// The selected files, sorted. Ignore files apply, except to a path that was named, and links are not followed.
-    pub fn files(&self, skipped: &mut Vec<Skipped>) -> Vec<PathBuf> {
-        let Some((first, others)) = self.paths.split_first() else { return Vec::new() };
+    /// Visits each selected file, and each place that cannot be read, on several threads. Ignore files apply, except to
+    /// a path that was named, and links are not followed. A file that two paths lead to is visited twice.
+    pub(super) fn walk(&self, visit: impl Fn(Result<PathBuf, Skipped>) + Sync) {
+        let Some((first, others)) = self.paths.split_first() else { return };
         let mut walk = WalkBuilder::new(first);
         for path in others {
             walk.add(path);
         }
-        let (sender, receiver) = mpsc::channel();
         walk.hidden(false).require_git(false).build_parallel().run(|| {
-            Box::new(|entry| match entry {
-                Ok(entry) if entry.file_name() == ".git" || self.excludes(entry.path()) => WalkState::Skip,
-                Ok(entry) if !self.wants(&entry) => WalkState::Continue,
-                found => {
-                    _ = sender.send(found.map(DirEntry::into_path));
-                    WalkState::Continue
+            Box::new(|entry| {
+                match entry {
+                    Ok(entry) if entry.file_name() == ".git" || self.excludes(entry.path()) => return WalkState::Skip,
+                    Ok(entry) if !self.wants(&entry) => {}
+                    Ok(entry) => visit(Ok(entry.into_path())),
+                    Err(error) => unreadable(first, &error).into_iter().map(Err).for_each(&visit),
                 }
+                WalkState::Continue
             })
         });
-        let mut files = Vec::new();
-        for found in receiver.try_iter() {
-            match found {
-                Ok(path) => files.push(path),
-                Err(error) => skipped.extend(unreadable(first, &error)),
-            }
-        }
-        files.sort_unstable_by(|a, b| a.as_os_str().cmp(b.as_os_str()));
-        files.dedup_by(|a, b| a.as_os_str() == b.as_os_str());
-        files
     }
 
     fn wants(&self, entry: &DirEntry) -> bool {

@@ -53,7 +53,9 @@ pub(super) fn progress(arguments: &Arguments) -> impl Fn(usize, usize) + Sync + 
         if is_wanted && start.elapsed() > LONG_SCAN {
             let style = || ProgressStyle::with_template("{bar:40} {human_pos} of {human_len} files");
             let new = || ProgressBar::new(total as u64).with_style(style().unwrap_or(ProgressStyle::default_bar()));
-            bar.get_or_init(|| new().with_finish(ProgressFinish::AndClear)).set_position(done as u64);
+            let bar = bar.get_or_init(|| new().with_finish(ProgressFinish::AndClear));
+            bar.set_length(total as u64);
+            bar.set_position(done as u64);
         }
     }
 }

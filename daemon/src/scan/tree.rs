@@ -71,8 +71,7 @@ fn each_file<T: Send>(
     let selection = Selection { languages, ..selection.clone() };
     if run.arguments.stdin_filename.is_none() {
         let progress = output::progress(&run.arguments);
-        let files = selection.files(&mut report.skipped);
-        return Ok(judge_files(&run.root, &files, report, &progress, judge));
+        return Ok(judge_files(&run.root, &selection, report, &progress, judge));
     }
     let mut bytes = Vec::new();
     io::stdin().take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes)?;

@@ -8,6 +8,9 @@ use crate::syntax::is_word_byte;
 /// Text is folded to lower case in pieces that stay in the first-level cache.
 const PIECE_BYTES: usize = 8 << 10;
 const STEM_BYTES: usize = 8;
+/// The vector search compares this many bytes, or as many as its shortest stem has. With fewer it stops at many times
+/// as many false leads, so the short stems get a search of their own.
+const FINGERPRINT_BYTES: usize = 4;
 
 /// A word in code that may be part of a suppression.
 #[derive(Clone, Copy)]
@@ -26,9 +29,18 @@ pub(super) enum Sign {
 }
 
 pub(crate) struct Prefilter {
-    searcher: Option<Searcher>,
-    /// For each of the searcher's patterns, the signs that begin with it.
-    signs: Vec<Vec<Sign>>,
+    searches: Vec<Search>,
+}
+
+struct Search {
+    searcher: Searcher,
+    patterns: Vec<Pattern>,
+}
+
+/// The signs that begin with one stem.
+struct Pattern {
+    stem: Vec<u8>,
+    signs: Vec<Sign>,
 }
 
 impl Marker {
@@ -83,50 +95,58 @@ impl Prefilter {
             .collect();
         stems.sort_by(|a, b| a.0.cmp(&b.0));
         // A stem that begins with another joins it, so that one place matches one pattern.
-        let (mut patterns, mut signs) = (Vec::<Vec<u8>>::new(), Vec::<Vec<Sign>>::new());
+        let mut patterns = Vec::<Pattern>::new();
         for (stem, sign) in stems {
-            match signs.last_mut().filter(|_| patterns.last().is_some_and(|last| stem.starts_with(last))) {
-                Some(group) => group.push(sign),
-                None => {
-                    patterns.push(stem);
-                    signs.push(vec![sign]);
-                }
+            match patterns.last_mut().filter(|last| stem.starts_with(&last.stem)) {
+                Some(last) => last.signs.push(sign),
+                None => patterns.push(Pattern { stem, signs: vec![sign] }),
             }
         }
-        let build = |config: &mut Config| config.heuristic_pattern_limits(false).builder().extend(&patterns).build();
-        // The vector search is not there on every processor.
-        Self { searcher: build(&mut Config::new()).or_else(|| build(Config::new().only_rabin_karp(true))), signs }
+        let (long, short) = patterns.into_iter().partition(|pattern| pattern.stem.len() >= FINGERPRINT_BYTES);
+        Self { searches: [long, short].into_iter().filter_map(Search::new).collect() }
     }
 
     /// Each place where a directive or marker stands, in order.
     pub(super) fn hits(&self, text: &str) -> Vec<(usize, Sign)> {
         let (bytes, mut hits) = (text.as_bytes(), Vec::new());
         let mut folded = [0; PIECE_BYTES + STEM_BYTES];
-        for (searcher, base) in self.searcher.iter().cycle().zip((0..bytes.len()).step_by(PIECE_BYTES)) {
+        for base in (0..bytes.len()).step_by(PIECE_BYTES) {
             let piece = &bytes[base..bytes.len().min(base + folded.len())];
             let folded = &mut folded[..piece.len()];
             folded.iter_mut().zip(piece).for_each(|(folded, byte)| *folded = fold(*byte));
-            let mut from = 0;
-            while let Some(found) =
-                searcher.find_in(&*folded, (from..piece.len()).into()).filter(|found| found.start() < PIECE_BYTES)
-            {
-                from = found.start() + 1;
-                let at = base + found.start();
+            for (start, pattern) in self.searches.iter().flat_map(|search| search.matches(folded)) {
+                let at = base + start;
                 let stands = |sign: &&Sign| match sign {
                     Sign::Directive(directive) => directive.end_at(bytes, at).is_some(),
                     Sign::Marker(marker) => marker.stands_at(bytes, at),
                 };
-                hits.extend(self.signs[found.pattern()].iter().filter(stands).map(|sign| (at, *sign)));
+                hits.extend(pattern.signs.iter().filter(stands).map(|sign| (at, *sign)));
             }
         }
+        hits.sort_by_key(|(at, _)| *at);
         hits
     }
 
     pub(super) fn is_marker(&self, name: &str) -> bool {
-        self.signs
-            .iter()
-            .flatten()
-            .any(|sign| matches!(sign, Sign::Marker(marker) if marker.is_spelt_at(name.as_bytes(), 0)))
+        let mut signs = self.searches.iter().flat_map(|search| &search.patterns).flat_map(|pattern| &pattern.signs);
+        signs.any(|sign| matches!(sign, Sign::Marker(marker) if marker.is_spelt_at(name.as_bytes(), 0)))
+    }
+}
+
+impl Search {
+    fn new(patterns: Vec<Pattern>) -> Option<Self> {
+        let stems = || patterns.iter().map(|pattern| &pattern.stem);
+        let build = |config: &mut Config| config.heuristic_pattern_limits(false).builder().extend(stems()).build();
+        // The vector search is not there on every processor.
+        let searcher = build(&mut Config::new()).or_else(|| build(Config::new().only_rabin_karp(true)))?;
+        Some(Self { searcher, patterns })
+    }
+
+    /// Those that begin in the piece proper, and not in its overlap with the next.
+    fn matches(&self, piece: &[u8]) -> impl Iterator<Item = (usize, &Pattern)> {
+        let find = move |from| self.searcher.find_in(piece, (from..piece.len()).into());
+        let found = std::iter::successors(find(0), move |found| find(found.start() + 1));
+        found.map(|found| (found.start(), &self.patterns[found.pattern()])).take_while(|(at, _)| *at < PIECE_BYTES)
     }
 }
 

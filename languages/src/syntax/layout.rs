@@ -10,6 +10,9 @@ use super::Syntax;
 /// Deeper brackets are not matched, which keeps every walk outwards short.
 const MAX_BRACKET_DEPTH: usize = 256;
 
+/// Spans are indexed by blocks of so many bytes, because every step of a walk over tokens looks one up.
+const BLOCK_BYTES: usize = 256;
+
 /// A comment or a literal that lies in no other.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Span {
@@ -41,6 +44,8 @@ pub(crate) struct Layout {
     pub(super) inner_comments: Vec<Range<usize>>,
     /// Neither the skim nor the parser got through the file.
     pub is_unknown: bool,
+    /// For each block, the first span that does not end before it.
+    first_spans: OnceLock<Vec<u32>>,
     groups: OnceLock<Vec<Group>>,
     lines: OnceLock<Vec<Line>>,
 }
@@ -82,7 +87,7 @@ impl Layout {
         self.spans.extend(lines);
         self.spans.sort_by_key(|span| span.start);
         self.spans.dedup_by(|later, earlier| later.start < earlier.end);
-        self
+        Self::new(self.spans, self.inner_comments)
     }
 
     /// Records a node that is not code, and says whether its children can matter.
@@ -142,7 +147,15 @@ impl Layout {
     }
 
     pub(super) fn span_at(&self, at: usize) -> Option<Span> {
-        self.spans.get(self.spans.partition_point(|span| span.end <= at)).filter(|span| span.start <= at).copied()
+        let first_spans = self.first_spans.get_or_init(|| {
+            let mut first_spans = Vec::new();
+            for (index, span) in self.spans.iter().enumerate() {
+                first_spans.resize(first_spans.len().max(span.end.div_ceil(BLOCK_BYTES)), index as u32);
+            }
+            first_spans
+        });
+        let near = &self.spans[*first_spans.get(at / BLOCK_BYTES)? as usize..];
+        near.iter().find(|span| at < span.end).filter(|span| span.start <= at).copied()
     }
 
     pub(super) fn groups(&self, text: &str) -> &[Group] {
