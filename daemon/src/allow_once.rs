@@ -1,9 +1,8 @@
 //! Lifting one stop. A denial shows the user an id, and the prompt `allow-once ID` lets that very action through once.
 
-use std::fs::{self, File};
+use std::fs;
 use std::hash::BuildHasher;
-use std::io::{self, Write};
-use std::os::unix::fs::OpenOptionsExt;
+use std::io::Write;
 use std::path::PathBuf;
 
 use hooks_analyzer::Level;
@@ -81,14 +80,10 @@ impl Stop {
     /// The id goes into the message, which the agent does not see.
     pub fn offer(&self, call: &Call, verdict: &mut Verdict) {
         let path = call.session().file(DENIED);
-        let open = || File::options().create(true).append(true).mode(0o600).open(&path);
-        let remember = || -> io::Result<()> {
-            let file =
-                open().or_else(|_| files::create_private_directory(&path.with_file_name("")).and_then(|()| open()));
-            file?.write_all(format!("{}\n", self.0.0).as_bytes())
-        };
+        let line = format!("{}\n", self.0.0);
+        let remembered = files::open_private_log(&path).and_then(|mut file| file.write_all(line.as_bytes()));
         let handlers = verdict.handlers(Level::Ask).join(", ");
-        verdict.messages.push(match remember() {
+        verdict.messages.push(match remembered {
             Ok(()) => {
                 format!("Stopped by {handlers}. To let it through once, reply with just: {KEYWORD} {}", self.0.id())
             }

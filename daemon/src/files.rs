@@ -1,8 +1,8 @@
 //! Finding the file that a path means, and writing files so that a crash or a full disk loses nothing.
 
-use std::fs::{self, DirBuilder, Permissions};
+use std::fs::{self, DirBuilder, File, Permissions};
 use std::io::{self, Write};
-use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
 /// As many as Linux follows.
@@ -44,6 +44,12 @@ pub(crate) fn replace_private(path: &Path, content: &[u8]) -> io::Result<()> {
     }
     create_private_directory(parent(path))?;
     swap_in(path, content, Permissions::from_mode(0o600))
+}
+
+/// Opens a file of our own to append to, and makes it if need be. Only the user can read it.
+pub(crate) fn open_private_log(path: &Path) -> io::Result<File> {
+    let open = || File::options().create(true).append(true).mode(0o600).open(path);
+    open().or_else(|_| create_private_directory(parent(path)).and_then(|()| open()))
 }
 
 pub(crate) fn create_private_directory(path: &Path) -> io::Result<()> {

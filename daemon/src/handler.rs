@@ -19,6 +19,12 @@ pub trait Handler: Send + Sync {
         Verdict::default()
     }
 
+    /// Whether [`Self::handle`] runs the user's commands or writes files. Such a handler is left out of a trial, is not
+    /// run twice for one event, and keeps its own time limits.
+    fn acts_while_judging(&self) -> bool {
+        false
+    }
+
     /// The events that it needs, where those depend on its options.
     fn subscriptions(&self) -> Option<Vec<Subscription>> {
         None

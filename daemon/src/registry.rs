@@ -26,19 +26,6 @@ pub struct Meta {
     pub build: Build,
 }
 
-/// The handlers that run the user's commands or write files while they judge. All others leave that to `follow_up`.
-const ACT_WHILE_JUDGING: [&str; 9] = [
-    "run_command",
-    "quality_gate",
-    "format_on_edit",
-    "install_dependencies",
-    "type_check_on_edit",
-    "test_on_edit",
-    "lint_on_edit",
-    "validate_eslint_on_write",
-    "markdown_table_formatter",
-];
-
 pub enum Build {
     Handler(fn(&mut Setup) -> Box<dyn Handler>),
     /// A rule that judges file changes on these routes.
@@ -57,11 +44,6 @@ pub fn all() -> impl Iterator<Item = &'static Meta> {
     handlers::GROUPS.iter().flat_map(|group| group.iter().copied())
 }
 
-/// Such a handler is left out of a trial, and is not run twice for one event.
-pub fn acts_while_judging(name: &str) -> bool {
-    ACT_WHILE_JUDGING.contains(&name)
-}
-
 pub fn find(name: &str) -> Option<&'static Meta> {
     all().find(|meta| meta.name == name)
 }
@@ -76,6 +58,5 @@ mod tests {
             assert_eq!(all().filter(|other| other.name == meta.name).count(), 1, "{}", meta.name);
             assert!(meta.summary.ends_with('.'), "{}", meta.name);
         }
-        assert_eq!(ACT_WHILE_JUDGING.into_iter().find(|name| find(name).is_none()), None);
     }
 }

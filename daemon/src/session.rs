@@ -1,9 +1,8 @@
 //! What is remembered of one session. It is on disk, so that it survives a restart and `handle` sees it.
 
-use std::fs::{self, OpenOptions};
+use std::fs;
 use std::hash::BuildHasher;
 use std::io::{self, Write};
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -142,10 +141,10 @@ impl Session {
         let lines: String =
             steps.filter_map(|step| serde_json::to_string(&step).ok()).map(|line| line + "\n").collect();
         if !lines.is_empty() {
-            let open = || OpenOptions::new().append(true).create(true).mode(0o600).open(self.directory.join(JOURNAL));
-            let file = open().or_else(|_| {
+            let path = self.file(JOURNAL);
+            let file = fs::File::options().append(true).open(&path).or_else(|_| {
                 self.drop_old_sessions();
-                files::create_private_directory(&self.directory).and_then(|()| open())
+                files::open_private_log(&path)
             });
             _ = file.and_then(|mut file| file.write_all(lines.as_bytes()));
         }

@@ -97,23 +97,25 @@ pub fn exchange(runtime: &Runtime, request: &[u8], reply: &mut Vec<u8>) -> io::R
 }
 
 /// Fails unless the other end belongs to this user.
-#[cfg(target_os = "linux")]
 pub fn check_peer(stream: &UnixStream) -> io::Result<()> {
-    let is_ours = rustix::net::sockopt::socket_peercred(stream)?.uid == rustix::process::geteuid();
+    let is_ours = peer_user(stream)? == rustix::process::geteuid().as_raw();
     is_ours.then_some(()).ok_or_else(|| io::Error::other("the socket's other end belongs to another user"))
 }
 
-/// Fails unless the other end belongs to this user.
+#[cfg(target_os = "linux")]
+fn peer_user(stream: &UnixStream) -> io::Result<u32> {
+    Ok(rustix::net::sockopt::socket_peercred(stream)?.uid.as_raw())
+}
+
 #[cfg(not(target_os = "linux"))]
-pub fn check_peer(stream: &UnixStream) -> io::Result<()> {
+fn peer_user(stream: &UnixStream) -> io::Result<u32> {
     // Tokio knows each system's call for this, and wants a reactor to make it.
     let reactor = tokio::runtime::Builder::new_current_thread().enable_io().build()?;
     let _entered = reactor.enter();
     stream.set_nonblocking(true)?;
     let peer = tokio::net::UnixStream::from_std(stream.try_clone()?)?.peer_cred()?;
     stream.set_nonblocking(false)?;
-    let is_ours = peer.uid() == rustix::process::geteuid().as_raw();
-    is_ours.then_some(()).ok_or_else(|| io::Error::other("the socket's other end belongs to another user"))
+    Ok(peer.uid())
 }
 
 /// Reads to the end, and keeps at most one byte more than `limit`.

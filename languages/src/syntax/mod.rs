@@ -2,13 +2,14 @@
 
 mod blocks;
 mod chain;
+mod enclosures;
 mod layout;
 mod names;
 mod skim;
 mod tokens;
 
-pub use blocks::Enclosure;
 pub use chain::{Argument, Chain, Link, Truth};
+pub use enclosures::Enclosure;
 pub(crate) use layout::Layout;
 pub(crate) use names::Names;
 pub(crate) use skim::{Lost, Skim, Step};

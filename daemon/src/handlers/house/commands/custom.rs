@@ -136,6 +136,10 @@ impl Commands {
 }
 
 impl Handler for Commands {
+    fn acts_while_judging(&self) -> bool {
+        true
+    }
+
     fn handle(&self, call: &Call) -> Verdict {
         let entries = self.0.iter().filter(|(event, _)| *event == call.event.kind);
         entries.filter_map(|(_, entry)| entry.run(call)).collect()

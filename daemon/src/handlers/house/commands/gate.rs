@@ -41,6 +41,8 @@ impl Default for Gate {
 }
 
 impl Configured for Gate {
+    const ACTS_WHILE_JUDGING: bool = true;
+
     fn judge(&self, call: &Call) -> Option<Verdict> {
         let root = call.action.checkout();
         let is_clean =

@@ -174,6 +174,10 @@ impl Preset {
 }
 
 impl Handler for Preset {
+    fn acts_while_judging(&self) -> bool {
+        true
+    }
+
     fn handle(&self, call: &Call) -> Verdict {
         let Some(file) = Written::by(call) else { return Verdict::default() };
         let own = self.own.iter().find(|(globs, _)| globs.matches(&file.place.relative));
@@ -224,6 +228,10 @@ impl Lint {
 }
 
 impl Handler for Lint {
+    fn acts_while_judging(&self) -> bool {
+        true
+    }
+
     fn handle(&self, call: &Call) -> Verdict {
         let is_shell = |file: &Written| text::has_extension(file.place.file_name(), "sh bash");
         let mut verdict = Verdict::default();
@@ -274,6 +282,10 @@ impl Eslint {
 }
 
 impl Handler for Eslint {
+    fn acts_while_judging(&self) -> bool {
+        true
+    }
+
     fn handle(&self, call: &Call) -> Verdict {
         Self::check(call).unwrap_or_default()
     }

@@ -32,6 +32,8 @@ struct Tables {
 }
 
 impl Configured for Tables {
+    const ACTS_WHILE_JUDGING: bool = true;
+
     fn judge(&self, call: &Call) -> Option<Verdict> {
         let file = Written::by(call).filter(|file| text::has_extension(file.place.file_name(), "md markdown"))?;
         Some(file.rewrite(|| {

@@ -46,6 +46,9 @@ pub const HOUSE_RULE: Meta = Meta {
 
 /// A handler that is nothing but its options.
 pub trait Configured: Default + DeserializeOwned + JsonSchema + Send + Sync + 'static {
+    /// See [`Handler::acts_while_judging`].
+    const ACTS_WHILE_JUDGING: bool = false;
+
     fn judge(&self, _call: &Call) -> Option<Verdict> {
         None
     }
@@ -84,6 +87,10 @@ impl<T: Configured> Handler for Adapter<T> {
 
     fn follow_up(&self, call: &Call, verdict: &Verdict) -> Verdict {
         self.0.act(call, verdict).unwrap_or_default()
+    }
+
+    fn acts_while_judging(&self) -> bool {
+        T::ACTS_WHILE_JUDGING
     }
 
     fn subscriptions(&self) -> Option<Vec<Subscription>> {

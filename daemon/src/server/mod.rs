@@ -1,20 +1,18 @@
 //! The daemon: answers requests on the project's socket until it is idle or told to stop.
 //!
-//! The thread that accepts a connection also answers it, so a request waits for one wake-up and never for another
-//! request. The main thread only keeps watch.
+//! The [`Pool`]'s threads do the answering. The main thread only keeps watch.
+
+mod pool;
 
 use std::io;
 use std::os::unix::fs::MetadataExt;
 use std::os::unix::net::{UnixListener, UnixStream};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use rustix::event::{PollFd, PollFlags, Timespec};
-use rustix::net::sockopt::{self, Timeout};
 use tokio::signal::unix::{SignalKind, signal};
 use tokio::sync::Notify;
 
@@ -23,18 +21,15 @@ use crate::control;
 use crate::event::Event;
 use crate::locate::Runtime;
 use crate::project::Project;
-use crate::task::{self, Outlet, Sink, Task};
+use crate::task::{Outlet, Sink, Task};
 use crate::wire::{self, Caller, Request, Status};
+use pool::Pool;
 
 /// Room for the forwarder's own fields, which are mostly its environment.
 const MAX_REQUEST_BYTES: usize = wire::MAX_EVENT_BYTES + (4 << 20);
-/// A client that is silent for this long is dropped, and a thread that has no client for this long is spare.
+/// A client that is silent for this long is dropped.
 const PATIENCE: Duration = Duration::from_secs(5);
 const HOUSEKEEPING_INTERVAL: Duration = Duration::from_secs(1);
-/// Further clients wait their turn.
-const MAX_THREADS: usize = 512;
-/// One answers while the other listens.
-const KEPT_THREADS: usize = 2;
 /// With this many threads stuck in a handler, the daemon makes way for a new one.
 const MAX_STUCK_THREADS: usize = 4;
 /// A thread keeps a read buffer of this size between requests.
@@ -42,11 +37,8 @@ const BUFFER_BYTES: usize = 64 << 10;
 
 struct Server {
     project: Arc<Project>,
-    listener: UnixListener,
     /// Stands in for a request that brings no environment.
     own_caller: Arc<Caller>,
-    threads: AtomicUsize,
-    listening: AtomicUsize,
     work: Mutex<Work>,
     /// Raised when a forwarder of another version calls.
     outdated: Notify,
@@ -73,30 +65,28 @@ async fn run(root: PathBuf, runtime: &Runtime) -> anyhow::Result<()> {
     _ = std::fs::remove_file(&runtime.socket);
     let listener = UnixListener::bind(&runtime.socket)
         .with_context(|| format!("cannot listen on {}", runtime.socket.display()))?;
-    sockopt::set_socket_timeout(&listener, Timeout::Recv, Some(PATIENCE))?;
     let mut own_caller = Caller { directory: None, ..Caller::this_process() };
     own_caller.environment.retain(|name, _| name == "PATH" || name == "HOME");
     let server = Arc::new(Server {
         project: Arc::new(Project::new(root)),
-        listener,
         own_caller: Arc::new(own_caller),
-        threads: AtomicUsize::new(0),
-        listening: AtomicUsize::new(0),
         work: Mutex::new(Work { jobs: Vec::new(), last_event: Instant::now() }),
         outdated: Notify::new(),
     });
-    server.add_thread()?;
+    let answerer = Arc::clone(&server);
+    let pool = Pool::start(listener, move |stream, buffer| _ = answerer.converse(stream, buffer))?;
     tokio::select! {
         _ = terminate.recv() => {}
         _ = interrupt.recv() => {}
         () = server.outdated.notified() => {}
         () = server.supervise() => {}
+        () = pool.reinforce() => {}
         () = server.until_unneeded(runtime) => {}
     }
     if control::is_claimed_by_us(runtime) {
         _ = std::fs::remove_file(&runtime.socket);
     }
-    control::poll(wire::PATIENCE, || (server.listening.load(SeqCst) == server.threads.load(SeqCst)).then_some(()));
+    control::poll(wire::PATIENCE, || pool.is_idle().then_some(()));
     Ok(())
 }
 
@@ -131,40 +121,6 @@ impl Server {
             let is_reachable = control::is_claimed_by_us(runtime) && runtime.socket.exists();
             if is_idle || !is_reachable || first[0].is_none() || inodes() != first {
                 return;
-            }
-        }
-    }
-
-    fn add_thread(self: &Arc<Self>) -> io::Result<()> {
-        let server = Arc::clone(self);
-        self.threads.fetch_add(1, SeqCst);
-        self.listening.fetch_add(1, SeqCst);
-        task::spawn(move || server.listen()).map(drop).inspect_err(|_| {
-            self.threads.fetch_sub(1, SeqCst);
-            self.listening.fetch_sub(1, SeqCst);
-        })
-    }
-
-    fn listen(self: Arc<Self>) {
-        let mut buffer = Vec::new();
-        loop {
-            match self.listener.accept() {
-                Ok((stream, _)) => {
-                    if self.listening.fetch_sub(1, SeqCst) == 1 && self.threads.load(SeqCst) < MAX_THREADS {
-                        _ = self.add_thread();
-                    }
-                    _ = self.converse(stream, &mut buffer);
-                    self.listening.fetch_add(1, SeqCst);
-                }
-                Err(error) if error.kind() == io::ErrorKind::WouldBlock => {
-                    let leave = |listening: usize| (listening > KEPT_THREADS).then(|| listening - 1);
-                    if self.listening.fetch_update(SeqCst, SeqCst, leave).is_ok() {
-                        self.threads.fetch_sub(1, SeqCst);
-                        return;
-                    }
-                }
-                // Out of file descriptors, most likely, and trying again at once would only spin.
-                Err(_) => std::thread::sleep(Duration::from_millis(10)),
             }
         }
     }

@@ -1,23 +1,26 @@
 //! The handlers that a config puts in force, run in priority order.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
+mod entry;
+mod review;
+
 use std::sync::Arc;
 use std::time::Duration;
 
-use hooks_analyzer::{Check, Level, Mode, Route, Scope};
+use hooks_analyzer::Check;
 
-use crate::allow_once::{self, Stop};
+pub(crate) use entry::HANDLER_LIMIT;
+pub use entry::{Entry, Runner};
+
 use crate::attempt::Attempt;
 use crate::config::{Config, Setup};
 use crate::event::EventKind;
 use crate::extensions::{self, Sources};
-use crate::handler::{Call, Handler, Subscription};
-use crate::registry::{self, Build, Meta};
-use crate::verdict::{Decision, Objection, Verdict};
+use crate::handler::{Call, Subscription};
+use crate::verdict::Verdict;
+use crate::{allow_once, registry};
+use entry::failure;
+use review::review;
 
-/// How long a handler may take, unless its subscription asks for more than the usual time. Two overruns in a row still
-/// leave an answer within the time that the client waits.
-pub(crate) const HANDLER_LIMIT: Duration = Duration::from_secs(10);
 const PYTHON: &str = "project_handlers";
 const FOLLOW_UPS: &str = "follow-ups";
 
@@ -30,18 +33,6 @@ pub struct Pipeline {
     pub problems: Vec<String>,
     /// The built-in handlers that only the config has switched on. Their follow-ups may reach beyond our own records.
     chosen: Vec<&'static str>,
-}
-
-pub struct Entry {
-    pub name: String,
-    pub priority: i64,
-    pub subscriptions: Vec<Subscription>,
-    pub runner: Runner,
-}
-
-pub enum Runner {
-    Handler { handler: Box<dyn Handler>, mode: Mode, scope: Scope },
-    FileRule(Check),
 }
 
 impl Pipeline {
@@ -120,137 +111,17 @@ impl Pipeline {
     }
 }
 
-/// What follows from the verdict of all handlers together, and from the user's `allow-once`.
-fn review(call: &Call, attempt: &Attempt, verdict: &mut Verdict) {
-    const NAME: &str = "hooks-daemon";
-    let mut stop = Stop::of(call, verdict, attempt);
-    let mut is_lifted = stop.as_ref().is_some_and(|stop| stop.is_lifted(call, attempt));
-    if is_lifted {
-        // The audit takes what was only asked about as approved.
-        verdict.objections.iter_mut().for_each(|objection| objection.level = objection.level.min(Level::Ask));
-        verdict.findings.iter_mut().for_each(|finding| finding.level = finding.level.min(Level::Ask));
-    }
-    let has_run = attempt.earlier.overran.as_deref() != Some(NAME)
-        && attempt.enter(NAME, HANDLER_LIMIT)
-        && catch_unwind(AssertUnwindSafe(|| crate::handlers::safety::review(call, verdict))).is_ok();
-    if !has_run {
-        verdict.merge(failure(NAME, "failed", call, attempt));
-    }
-    if !is_lifted && (stop.is_none() || verdict.decision() != Some(Decision::Deny)) {
-        stop = Stop::of(call, verdict, attempt);
-        is_lifted = stop.as_ref().is_some_and(|stop| stop.is_lifted(call, attempt));
-    }
-    match stop {
-        Some(stop) if is_lifted => stop.lift(verdict, attempt),
-        Some(stop) => stop.offer(call, verdict),
-        None => {}
-    }
-}
-
-fn time_limit(subscriptions: &[Subscription], call: &Call) -> Duration {
-    let usual = Subscription::to(call.event.kind).seconds;
-    let extra =
-        subscriptions.iter().filter(|on| on.event == call.event.kind).map(|on| on.seconds.saturating_sub(usual));
-    HANDLER_LIMIT.saturating_add(Duration::from_secs(extra.fold(0, u64::saturating_add)))
-}
-
-/// A guard is never silently off, and never locks the user out.
-fn failure(name: &str, what: &str, call: &Call, attempt: &Attempt) -> Verdict {
-    attempt.progress().failed.push(name.to_owned());
-    let text = format!("The handler {name} {what}, so it has not checked this step.");
-    let objection = Objection { handler: name.to_owned(), level: Level::Ask, reason: text.clone() };
-    match call.event.kind {
-        EventKind::PreToolUse if call.is_unattended() => Verdict::message(text),
-        // On a permission request, this keeps another handler's approval from passing for the failed one's.
-        EventKind::PreToolUse | EventKind::PermissionRequest => {
-            Verdict { objections: vec![objection], ..Verdict::default() }
-        }
-        _ => Verdict::message(text),
-    }
-}
-
-impl Entry {
-    pub fn built_in(meta: &'static Meta, setup: &mut Setup) -> Self {
-        let (name, mode, scope) = (meta.name.to_owned(), setup.mode(), setup.scope());
-        let mut subscriptions = meta.events.to_vec();
-        let runner = match meta.build {
-            Build::Handler(build) => {
-                let handler = build(setup);
-                subscriptions = handler.subscriptions().unwrap_or(subscriptions);
-                Runner::Handler { handler, mode, scope }
-            }
-            Build::FileRule(routes, build) => {
-                Runner::FileRule(Check { name: name.clone(), rule: build(setup), routes, scope, mode })
-            }
-        };
-        Self { name, priority: setup.priority(), subscriptions, runner }
-    }
-
-    fn consult(&self, call: &Call, attempt: &Attempt) -> Verdict {
-        if self.has_overrun(attempt) {
-            return failure(&self.name, "ran out of time", call, attempt);
-        }
-        if registry::acts_while_judging(&self.name) && !attempt.begin(&self.name) {
-            if !attempt.is_trial {
-                return failure(&self.name, "was interrupted, and is not run twice", call, attempt);
-            }
-            attempt.progress().left_out.push(self.name.clone());
-            return Verdict::default();
-        }
-        let verdict = self.contain(call, attempt, || self.judge(call));
-        if attempt.is_trial && verdict != Verdict::default() {
-            attempt.progress().spoke.push(self.name.clone());
-        }
-        verdict
-    }
-
-    fn has_overrun(&self, attempt: &Attempt) -> bool {
-        attempt.earlier.overran.as_ref() == Some(&self.name)
-    }
-
-    fn contain(&self, call: &Call, attempt: &Attempt, work: impl FnOnce() -> Verdict) -> Verdict {
-        // One that runs commands ends each of them when its time is up, and may run one for each of many files.
-        let limit = if registry::acts_while_judging(&self.name) {
-            Duration::MAX
-        } else {
-            time_limit(&self.subscriptions, call)
-        };
-        if !attempt.enter(&self.name, limit) {
-            return Verdict::default();
-        }
-        let mut verdict =
-            catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| failure(&self.name, "failed", call, attempt));
-        for objection in verdict.objections.iter_mut().filter(|objection| objection.handler.is_empty()) {
-            objection.handler.clone_from(&self.name);
-        }
-        verdict
-    }
-
-    fn judge(&self, call: &Call) -> Verdict {
-        match &self.runner {
-            Runner::FileRule(check) if check.routes.contains(&Route::Hook) => {
-                Verdict { findings: check.run(call.action.changes()), ..Verdict::default() }
-            }
-            Runner::FileRule(_) => Verdict::default(),
-            Runner::Handler { scope, .. } if call.action.is_outside(scope) => Verdict::default(),
-            Runner::Handler { handler, mode, .. } => {
-                let mut verdict = handler.handle(call);
-                verdict.objections.iter_mut().for_each(|objection| objection.level = mode.apply(objection.level));
-                verdict.findings.iter_mut().for_each(|finding| finding.level = mode.apply(finding.level));
-                verdict
-            }
-        }
-    }
-}
-
 #[cfg(test)]
 mod tests {
+    use hooks_analyzer::{Level, Mode, Scope};
     use serde_json::json;
 
     use super::*;
     use crate::action::Action;
     use crate::event::Event;
+    use crate::handler::Handler;
     use crate::project::Project;
+    use crate::verdict::Decision;
     use crate::wire::Caller;
 
     struct Panics;

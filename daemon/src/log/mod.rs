@@ -1,32 +1,32 @@
 //! The decision log: a line of JSON for each event, on disk, so that it outlives the daemon and `handle` adds to it.
 //!
-//! It holds no reason and no operand of a command, because either may quote a file or a secret.
+//! It holds no reason, because one may quote a file or a secret.
 
-use std::collections::BTreeMap;
+mod subject;
+mod summary;
+
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, SystemTime};
 
-use hooks_analyzer::shell::{Command, listed};
 use hooks_analyzer::{Disk, Level, Tree};
 use serde::{Deserialize, Serialize};
+
+pub use summary::Summary;
 
 use crate::event::EventKind;
 use crate::files;
 use crate::handler::Call;
 use crate::verdict::{Decision, Verdict};
+use subject::{MAX_SUBJECT_BYTES, clip, subject};
 
 const FILE: &str = "decisions.jsonl";
 const OLDER_FILE: &str = "decisions.1.jsonl";
 /// A file of this size takes the place of the older one.
 const MAX_FILE_BYTES: u64 = 4 << 20;
-const MAX_SUBJECT_BYTES: usize = 200;
-const MAX_NAME_BYTES: usize = 24;
-const WITH_SUBCOMMANDS: &str = "git gh npm npx pnpm yarn bun cargo go pip uv poetry docker kubectl terraform dotnet \
-                                composer bundle gem hooks-daemon";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -78,19 +78,6 @@ pub struct Totals {
 pub struct Log {
     open: Mutex<Option<(PathBuf, File)>>,
     totals: Mutex<Totals>,
-}
-
-/// The sum of some records.
-#[derive(Debug, Default, Serialize)]
-pub struct Summary {
-    pub events: usize,
-    pub decisions: BTreeMap<Outcome, usize>,
-    /// How often each handler denied, asked or warned.
-    pub handlers: BTreeMap<String, BTreeMap<Outcome, usize>>,
-    pub failures: BTreeMap<String, usize>,
-    /// In order.
-    #[serde(skip)]
-    micros: Vec<u64>,
 }
 
 impl Outcome {
@@ -173,8 +160,7 @@ fn reopen(directory: &Path) -> io::Result<File> {
     if current.metadata().is_ok_and(|file| file.len() >= MAX_FILE_BYTES) {
         _ = fs::rename(&current, older);
     }
-    let open = || File::options().create(true).append(true).mode(0o600).open(&current);
-    open().or_else(|_| files::create_private_directory(directory).and_then(|()| open()))
+    files::open_private_log(&current)
 }
 
 /// The older file and the current one.
@@ -192,85 +178,9 @@ pub fn parse(lines: &[u8]) -> Vec<Record> {
     lines.split(|byte| *byte == b'\n').filter_map(|line| serde_json::from_slice(line).ok()).collect()
 }
 
-impl Summary {
-    pub fn of(records: &[Record]) -> Self {
-        let mut summary = Self { events: records.len(), ..Self::default() };
-        for record in records {
-            *summary.decisions.entry(record.decision).or_default() += 1;
-            for handler in record.handlers.iter().filter(|_| record.decision >= Outcome::Warn) {
-                *summary.handlers.entry(handler.clone()).or_default().entry(record.decision).or_default() += 1;
-            }
-            for handler in &record.failed {
-                *summary.failures.entry(handler.clone()).or_default() += 1;
-            }
-            summary.micros.push(record.micros);
-        }
-        summary.micros.sort_unstable();
-        summary
-    }
-
-    /// The time within which this percentage of the events was answered, in milliseconds.
-    pub fn latency(&self, percent: usize) -> Option<f64> {
-        let rank = (self.micros.len() * percent).div_ceil(100);
-        self.micros.get(rank.saturating_sub(1)).map(|micros| *micros as f64 / 1000.0)
-    }
-}
-
-fn subject(call: &Call) -> String {
-    let input = call.event.tool_input();
-    if let Some(path) = input["file_path"].as_str().or_else(|| input["notebook_path"].as_str()) {
-        let path = Path::new(path).strip_prefix(&call.project.root).ok().and_then(Path::to_str).unwrap_or(path);
-        return clip(path, MAX_SUBJECT_BYTES).to_owned();
-    }
-    let mut text = String::new();
-    for command in call.action.commands().iter().filter(|command| !command.guessed) {
-        if text.len() >= MAX_SUBJECT_BYTES {
-            break;
-        }
-        text.push_str(if text.is_empty() { "" } else { "; " });
-        outline(command, &mut text);
-    }
-    text
-}
-
-/// The program, its subcommand and the names of its options. Any other run of words becomes `…`.
-fn outline(command: &Command, text: &mut String) {
-    let is_name =
-        |word: &str| word.len() <= MAX_NAME_BYTES && word.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-');
-    let program = command.program();
-    let is_plain = program.len() <= MAX_NAME_BYTES
-        && program.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'_' | b'.'));
-    text.push_str(if is_plain { program } else { "…" });
-    let subcommand = listed(WITH_SUBCOMMANDS, program).then(|| command.subcommand()).flatten();
-    for word in command.arguments().iter().map(|word| word.as_str()) {
-        // A longer run of letters after one dash may be `-pPASSWORD`.
-        let is_short_option =
-            word.len() <= 4 && word.starts_with('-') && word[1..].bytes().all(|byte| byte.is_ascii_alphabetic());
-        if text.len() >= MAX_SUBJECT_BYTES {
-            break;
-        } else if is_short_option || (word.starts_with("--") || subcommand == Some(word)) && is_name(word) {
-            text.extend([" ", word]);
-        } else if !text.ends_with('…') {
-            text.push_str(" …");
-        }
-    }
-}
-
-fn clip(text: &str, bytes: usize) -> &str {
-    &text[..text.floor_char_boundary(bytes)]
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn percentiles_are_by_nearest_rank() {
-        let records: Vec<_> = (1..=200).rev().map(|n| Record { micros: n * 1000, ..Record::default() }).collect();
-        let summary = Summary::of(&records);
-        assert_eq!([50, 99, 100].map(|percent| summary.latency(percent)), [100.0, 198.0, 200.0].map(Some));
-        assert_eq!(Summary::of(&[]).latency(50), None);
-    }
 
     #[test]
     fn the_log_is_bounded_and_survives_its_deletion() {
