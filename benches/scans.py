@@ -3,13 +3,21 @@
 from __future__ import annotations
 
 import shutil
+from collections.abc import Callable
 from pathlib import Path
 
 from harness import Bench, duration, row, table
-from inputs import sources
+from inputs import LANGUAGES, sources
 
 MARKERS = r"noqa|eslint-disable|@ts-ignore|#\[allow|SuppressWarnings"
 READ_BY_NOTIGNORED = {".py", ".js", ".ts", ".tsx", ".rs"}
+# Files that no person writes, from a suppression and a count.
+EXTREMES: dict[str, Callable[[str, int], str]] = {
+    "A marker on each line": lambda marker, count: f"{marker}\nf();\n" * count,
+    "All on one line": lambda marker, count: f"{marker} f(); " * count,
+    "Deep nesting": lambda marker, count: f"{'f(' * count}\n{marker}\nf()\n{')' * count}",
+    "Unterminated literals": lambda marker, count: f"{marker}\n" + 'f("\n' * count,
+}
 FORMATS = ["human", "json", "sarif", "github", "gitlab", "markdown", "html"]
 
 
@@ -76,3 +84,23 @@ def time_modes(bench: Bench, repository: Path) -> None:
     for mode, one, ten in zip(modes, *columns, strict=True):
         name = "Against that baseline" if mode == "--strict" else f"`{f'qa-scan {mode}'.strip()}`"
         row(name, duration(one), duration(ten), bench.at_most(f"Growth of {name}", ten / one, 11))
+
+
+def time_extremes(bench: Bench) -> None:
+    """Each kind in every language, once with 10,000 and once with 100,000 of its parts."""
+    project = bench.new_project("extremes", {"README": ""})
+    table("Extreme files, 100,000 of each", "The slowest", "The most growth from 10,000")
+    for name, make in EXTREMES.items():
+        times, growth = {}, {}
+        for extension, (marker, _) in LANGUAGES.items():
+            path, pair = project / f"a{extension}", []
+            for count in (10_000, 100_000):
+                path.write_text("<?php\n" * (extension == ".php") + make(marker, count))
+                pair.append(bench.spawn(bench.program("qa-scan", "--format", "json", path.name), project))
+            times[extension], growth[extension] = pair[1], pair[1] / pair[0]
+        slowest, steepest = max(times, key=times.__getitem__), max(growth, key=growth.__getitem__)
+        row(
+            name,
+            f"{bench.time(name, times[slowest], 2000)} (`{slowest}`)",
+            f"{bench.at_most(f'Growth of: {name}', growth[steepest], 15)} (`{steepest}`)",
+        )

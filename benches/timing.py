@@ -22,7 +22,7 @@ import scans
 from harness import REFERENCE_TRUE, Bench, duration, row, table
 from inputs import is_test, sources
 
-PARTS = ["calls", "sizes", "edits", "writes", "events", "configs", "trees", "changes", "modes", "commands"]
+PARTS = ["calls", "sizes", "edits", "writes", "events", "configs", "trees", "changes", "modes", "extremes", "commands"]
 
 
 def run(bench: Bench, arguments: argparse.Namespace) -> None:
@@ -39,6 +39,7 @@ def run(bench: Bench, arguments: argparse.Namespace) -> None:
         "trees": lambda: scans.time_trees(bench, repositories),
         "changes": lambda: scans.time_changes(bench, repositories),
         "modes": lambda: scans.time_modes(bench, first),
+        "extremes": lambda: scans.time_extremes(bench),
         "commands": lambda: calls.time_commands(bench, first, source),
     }
     true = bench.race({"true": ["/bin/true"]}, bench.scratch, 1000)["true"]

@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::{self, JoinHandle};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use rustix::net::SendFlags;
 
@@ -16,6 +16,10 @@ use crate::project::Project;
 use crate::unchecked::Glimpse;
 use crate::wire::{self, Caller};
 
+/// A client that neither sends nor reads for this long is dropped.
+pub(crate) const CLIENT_PATIENCE: Duration = Duration::from_secs(5);
+/// So much fits into a socket's buffer on every system, so sending it cannot block.
+const BUFFERED_BYTES: usize = 2048;
 /// Deeply nested input recurses. Pages that are never touched cost nothing.
 const STACK_BYTES: usize = 16 << 20;
 
@@ -45,8 +49,8 @@ impl Outlet {
     pub fn deliver(&self, answer: Vec<u8>) {
         let sink = self.sink().take();
         match sink {
-            Some(Sink::Forwarder(mut stream)) => _ = stream.write_all(&wire::frame(&answer)),
-            Some(Sink::Plain(mut stream)) => _ = stream.write_all(&answer),
+            Some(Sink::Forwarder(stream)) => _ = send(stream, &wire::frame(&answer)),
+            Some(Sink::Plain(stream)) => _ = send(stream, &answer),
             Some(Sink::Channel(sender)) => _ = sender.send(answer),
             None => {}
         }
@@ -135,6 +139,13 @@ impl Task {
     fn attempt(&self) -> MutexGuard<'_, Arc<Attempt>> {
         self.attempt.lock().unwrap_or_else(PoisonError::into_inner)
     }
+}
+
+fn send(mut stream: UnixStream, bytes: &[u8]) -> io::Result<()> {
+    if bytes.len() > BUFFERED_BYTES {
+        stream.set_write_timeout(Some(CLIENT_PATIENCE))?;
+    }
+    stream.write_all(bytes)
 }
 
 /// Answers one event without a daemon. `begun` names the side effects that a daemon began before it was lost.

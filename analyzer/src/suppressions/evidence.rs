@@ -14,6 +14,8 @@ use super::matching::{Evidence, rules_cover};
 
 /// Searching stops after so many bytes, which only a rewrite of thousands of suppressed lines reaches.
 const SEARCH_BUDGET: usize = 256 << 20;
+/// Looking at one occurrence takes as long as searching so many bytes.
+const BYTES_PER_OCCURRENCE: usize = 64;
 const MAX_OCCURRENCES: usize = 64;
 
 type LineCounts<'a> = FxHashMap<&'a str, isize>;
@@ -40,7 +42,7 @@ impl<'a> FromText<'a> {
         let Some(outline) = own.outline().filter(|_| code.bytes().any(is_word_byte) && self.can_search()) else {
             return false;
         };
-        let (there, here) = (bare_places(other, code, suppression), bare_places(own, code, suppression));
+        let (there, here) = (self.bare_places(other, code, suppression), self.bare_places(own, code, suppression));
         if there.is_empty() || there.len() > here.len() {
             return !there.is_empty();
         }
@@ -53,6 +55,29 @@ impl<'a> FromText<'a> {
             })
         };
         count(other, &there).iter().zip(count(own, &here)).any(|(there, here)| *there > here)
+    }
+
+    /// Where `code` stands in `source` with no suppression like `kind` on it.
+    fn bare_places(&self, source: &Source, code: &str, kind: &Suppression) -> Vec<Range<usize>> {
+        let (bytes, candidates) = (source.code().as_bytes(), source.candidates());
+        let is_glued = |at: usize| at > 0 && at < bytes.len() && is_word_byte(bytes[at - 1]) && is_word_byte(bytes[at]);
+        let is_suppressed = |at: usize| {
+            // A carrier lies close to its head, so its neighbours in the list are the ones to ask.
+            let index = candidates.partition_point(|other| other.carrier.start < at);
+            let mut near = candidates[index.saturating_sub(8)..].iter().take(16);
+            near.any(|other| {
+                other.tool == kind.tool
+                    && other.category == kind.category
+                    && other.scope != Scope::Region
+                    && other.head.contains(&at)
+            })
+        };
+        let is_commented = |at: usize| source.outline().is_some_and(|outline| outline.comment_at(at).is_some());
+        let places = memmem::find_iter(bytes, code)
+            .inspect(|_| self.searched.update(|bytes| bytes + BYTES_PER_OCCURRENCE))
+            .map(|at| at..at + code.len())
+            .filter(|place| !is_glued(place.start) && !is_glued(place.end));
+        places.filter(|place| !is_suppressed(place.start) && !is_commented(place.start)).take(MAX_OCCURRENCES).collect()
     }
 
     fn can_search(&self) -> bool {
@@ -97,28 +122,6 @@ impl Evidence for FromText<'_> {
         old.scope == Scope::File
             || is_inside() && (new.scope != Scope::Region || old.scope != Scope::Region || !self.is_stretched(new))
     }
-}
-
-/// Where `code` stands in `source` with no suppression like `kind` on it.
-fn bare_places(source: &Source, code: &str, kind: &Suppression) -> Vec<Range<usize>> {
-    let (bytes, candidates) = (source.code().as_bytes(), source.candidates());
-    let is_glued = |at: usize| at > 0 && at < bytes.len() && is_word_byte(bytes[at - 1]) && is_word_byte(bytes[at]);
-    let is_suppressed = |at: usize| {
-        // A carrier lies close to its head, so its neighbours in the list are the ones to ask.
-        let index = candidates.partition_point(|other| other.carrier.start < at);
-        let mut near = candidates[index.saturating_sub(8)..].iter().take(16);
-        near.any(|other| {
-            other.tool == kind.tool
-                && other.category == kind.category
-                && other.scope != Scope::Region
-                && other.head.contains(&at)
-        })
-    };
-    let is_commented = |at: usize| source.outline().is_some_and(|outline| outline.comment_at(at).is_some());
-    let places = memmem::find_iter(bytes, code)
-        .map(|at| at..at + code.len())
-        .filter(|place| !is_glued(place.start) && !is_glued(place.end));
-    places.filter(|place| !is_suppressed(place.start) && !is_commented(place.start)).take(MAX_OCCURRENCES).collect()
 }
 
 fn lines_outside_regions<'s>(source: &'s Source, kind: &Suppression) -> impl Iterator<Item = &'s str> + use<'s> {

@@ -21,14 +21,12 @@ use crate::control;
 use crate::event::Event;
 use crate::locate::Runtime;
 use crate::project::Project;
-use crate::task::{Outlet, Sink, Task};
+use crate::task::{CLIENT_PATIENCE, Outlet, Sink, Task};
 use crate::wire::{self, Caller, Request, Status};
 use pool::Pool;
 
 /// Room for the forwarder's own fields, which are mostly its environment.
 const MAX_REQUEST_BYTES: usize = wire::MAX_EVENT_BYTES + (4 << 20);
-/// A client that is silent for this long is dropped.
-const PATIENCE: Duration = Duration::from_secs(5);
 const HOUSEKEEPING_INTERVAL: Duration = Duration::from_secs(1);
 /// With this many threads stuck in a handler, the daemon makes way for a new one.
 const MAX_STUCK_THREADS: usize = 4;
@@ -127,8 +125,7 @@ impl Server {
 
     fn converse(&self, stream: UnixStream, buffer: &mut Vec<u8>) -> io::Result<()> {
         wire::check_peer(&stream)?;
-        stream.set_read_timeout(Some(PATIENCE))?;
-        stream.set_write_timeout(Some(PATIENCE))?;
+        stream.set_read_timeout(Some(CLIENT_PATIENCE))?;
         buffer.clear();
         buffer.reserve(BUFFER_BYTES);
         wire::read_bounded(&stream, buffer, MAX_REQUEST_BYTES)?;

@@ -25,13 +25,15 @@ pub(super) enum Window {
 }
 
 /// Those of `candidates` at which the syntax tree has a comment, an attribute or a call.
-pub fn confirmed<'s>(source: &Source, mut candidates: Vec<&'s Suppression>) -> Vec<&'s Suppression> {
+pub fn confirmed<'s>(source: &Source, candidates: Vec<&'s Suppression>) -> Vec<&'s Suppression> {
     let Some((outline, grammar)) = candidates.first().and_then(|_| source.outline().zip(source.grammar())) else {
         return candidates;
     };
-    let mut verdicts = FxHashMap::default();
+    // One comment may hold any number of directives.
+    let by_carrier = || candidates.chunk_by(|a, b| (&a.carrier, a.window) == (&b.carrier, b.window));
     let windows: Vec<Option<(String, usize, bool)>> =
-        candidates.iter().map(|candidate| window(outline, candidate).filter(|_| !source.is_parsed_whole())).collect();
+        by_carrier().map(|group| window(outline, group[0]).filter(|_| !source.is_parsed_whole())).collect();
+    let mut verdicts = FxHashMap::default();
     verdicts.extend(windows.iter().flatten().map(|window| (window, false)));
     let judge = |((text, at, is_comment), verdict): (&&(String, usize, bool), &mut bool)| {
         *verdict = crate::parse(&grammar, text)
@@ -42,15 +44,14 @@ pub fn confirmed<'s>(source: &Source, mut candidates: Vec<&'s Suppression>) -> V
     } else {
         verdicts.iter_mut().collect::<Vec<_>>().into_par_iter().for_each(judge);
     }
-    let mut windows = windows.iter();
-    candidates.retain(|candidate| {
-        let is_confirmed = windows.next().and_then(|window| verdicts.get(window.as_ref()?)) == Some(&true);
+    let real = by_carrier().zip(&windows).filter(|(group, window)| {
+        let (candidate, is_confirmed) = (group[0], window.as_ref().is_some_and(|window| verdicts[window]));
         let is_comment = candidate.window == Window::Comment;
         // Where the grammar fails on valid code or leaves a macro unparsed, the outline's reading stands.
         let in_file = |tree| carries(tree, outline, candidate.carrier.clone(), is_comment) != Some(false);
         is_confirmed || candidate.window == Window::None || source.tree().is_none_or(in_file)
     });
-    candidates
+    real.flat_map(|(group, _)| group).copied().collect()
 }
 
 /// The carrier as a file of its own, without bodies; where it begins in that; and whether it is a comment.

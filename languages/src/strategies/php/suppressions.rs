@@ -72,8 +72,9 @@ static MARKERS: &[Marker] = &[
 ];
 
 fn opens_line(reading: &mut Reading) -> bool {
-    let before = reading.before().rsplit('\n').next().unwrap_or_default();
-    before.strip_suffix('@').unwrap_or(before).trim_matches([' ', '\t', '*', '/', '#']).is_empty()
+    let before = reading.before();
+    let rest = before.strip_suffix('@').unwrap_or(before).trim_end_matches([' ', '\t', '*', '/', '#']);
+    rest.is_empty() || rest.ends_with('\n')
 }
 
 fn names_a_requirement(reading: &mut Reading) -> bool {
