@@ -20,6 +20,24 @@ pub struct Language {
     pub(crate) suppressions: &'static Catalogue,
     pub(crate) generated: Generated,
     pub testing: &'static Conventions,
+    pub frames: Frames,
+}
+
+/// The text before a piece of code and after it.
+pub type Frame = (&'static str, &'static str);
+
+/// What must stand around a piece of code for the grammar to parse it alone, likeliest first.
+pub struct Frames {
+    /// For a statement or a declaration.
+    pub statement: &'static [Frame],
+    /// For one of several things with commas between them.
+    pub element: &'static [Frame],
+}
+
+impl Frames {
+    pub(crate) const BARE: Frame = ("", "\n");
+    pub(crate) const IN_CLASS: Frame = ("class C {\n", "\n}\n");
+    pub(crate) const USUAL: Self = Self { statement: &[Self::BARE, Self::IN_CLASS], element: &[("f(\n", "\n)\n")] };
 }
 
 impl Language {
@@ -30,7 +48,7 @@ impl Language {
             language.extensions.iter().any(|own| own.eq_ignore_ascii_case(extension))
                 || language.file_names.contains(&name)
         };
-        LANGUAGES.into_iter().find(is_own).or_else(|| Container::for_path(path).map(Container::usual_language))
+        LANGUAGES.iter().copied().find(is_own).or_else(|| Container::for_path(path).map(Container::usual_language))
     }
 
     /// The languages that a name in a config file selects.
@@ -38,7 +56,7 @@ impl Language {
         let is_named = |language: &&Language| {
             language.aliases.iter().chain([&language.name]).any(|own| own.eq_ignore_ascii_case(name))
         };
-        LANGUAGES.into_iter().filter(is_named).collect()
+        LANGUAGES.iter().copied().filter(is_named).collect()
     }
 
     /// The grammar for a file of this language.

@@ -10,7 +10,7 @@ pub mod suppression;
 pub mod syntax;
 pub mod testing;
 
-pub use language::Language;
+pub use language::{Frame, Frames, Language};
 pub use parser::{MAX_PARSE_TIME, parse};
 pub use source::{Position, Source};
 pub use strategies::LANGUAGES;

@@ -1,47 +1,13 @@
-//! What must stand around a piece of code for each grammar to parse it alone.
+//! Our grammars and metavariables, as ast-grep wants them.
 
 use ast_grep_core::matcher::PatternBuilder;
 use ast_grep_core::meta_var::MetaVariable;
 use ast_grep_core::tree_sitter::{LanguageExt, StrDoc};
 use ast_grep_core::{Pattern, PatternError};
-use hooks_languages::Language;
 
 /// What stands for `$NAME` and `$$$NAME` while a pattern is parsed: an identifier in every grammar.
 pub(super) const ONE: &str = "one__meta_";
 pub(super) const MANY: &str = "many__meta_";
-
-/// The text before a piece of code and after it.
-pub(super) type Frame = (&'static str, &'static str);
-
-/// The frames of a language, likeliest first.
-pub(super) struct Frames {
-    /// For a statement or a declaration.
-    pub statement: &'static [Frame],
-    /// For one of several things with commas between them.
-    pub element: &'static [Frame],
-}
-
-const BARE: Frame = ("", "\n");
-const IN_CLASS: Frame = ("class C {\n", "\n}\n");
-
-pub(super) fn frames(language: &Language) -> Frames {
-    let (statement, element): (&[Frame], &[Frame]) = match language.name {
-        "python" => (&[BARE], &[("f(\n", "\n)\n"), ("{\n", "\n}\n")]),
-        "ruby" => (&[BARE], &[("f(\n", "\n)\n")]),
-        "javascript" | "typescript" => (&[BARE, IN_CLASS], &[("f(\n", "\n)\n"), ("x = {\n", "\n}\n")]),
-        "php" => (&[("<?php\n", "\n"), ("<?php class C {\n", "\n}\n")], &[("<?php [\n", "\n];\n")]),
-        "go" => (&[("func f() {\n", "\n}\n"), BARE], &[("var x = T{\n", "\n}\n")]),
-        "rust" => (
-            &[("fn f() {\n", "\n}\n"), BARE],
-            &[("fn f() { f(\n", "\n) }\n"), ("fn f() { T {\n", "\n} }\n"), ("fn f() { match x {\n", "\n} }\n")],
-        ),
-        "dart" => (&[("void f() {\n", "\n}\n"), IN_CLASS, BARE], &[("var x = f(\n", "\n);\n")]),
-        "csharp" => (&[("class C { void F() {\n", "\n} }\n"), IN_CLASS, BARE], &[("var x = new[] {\n", "\n};\n")]),
-        "java" => (&[BARE, IN_CLASS], &[("T x = {\n", "\n};\n")]),
-        _ => (&[BARE, IN_CLASS], &[("f(\n", "\n)\n")]),
-    };
-    Frames { statement, element }
-}
 
 /// A grammar, as ast-grep wants it.
 #[derive(Clone, PartialEq)]

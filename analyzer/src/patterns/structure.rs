@@ -8,10 +8,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use ast_grep_core::tree_sitter::StrDoc;
 use ast_grep_core::{AstGrep, Language as _, Node, Pattern};
-use hooks_languages::{LANGUAGES, Language, Outline, Source};
+use hooks_languages::{Frame, LANGUAGES, Language, Outline, Source};
 use memchr::memmem::{self, Finder};
 
-use super::dialect::{Frame, Grammar, MANY, ONE, frames, is_name_byte};
+use super::dialect::{Grammar, MANY, ONE, is_name_byte};
 use super::difference::{folded, whole_lines, within_reach};
 use super::window::Layout;
 use super::{Difference, Search};
@@ -75,7 +75,7 @@ impl Structure {
 
     /// Whether the pattern is one piece of code in some language that it is meant for.
     pub fn parses(&self) -> bool {
-        let languages = if self.languages.is_empty() { &LANGUAGES[..] } else { &self.languages };
+        let languages = if self.languages.is_empty() { LANGUAGES } else { &self.languages };
         let parses_as =
             |language: &Language, path| !self.patterns(language, &Grammar(language.grammar(path))).is_empty();
         languages.iter().any(|language| parses_as(language, "") || parses_as(language, ".tsx"))
@@ -110,7 +110,7 @@ impl Structure {
         if language.name == "php" {
             spellings.push(self.text.replace(ONE, &format!("${ONE}")));
         }
-        let frames = frames(language);
+        let frames = &language.frames;
         let mut readings = frames.statement.iter().chain(frames.element).filter_map(|frame| {
             spellings.iter().find_map(|text| ["", ";"].iter().find_map(|end| compile(text, end, *frame, grammar)))
         });
@@ -261,7 +261,7 @@ impl Searched {
             let (in_code, start) = shifts[shifts.partition_point(|(in_code, _)| *in_code <= offset) - 1];
             start + offset - in_code
         };
-        let frames = frames(language);
+        let frames = &language.frames;
         let frames = if layout.is_element(&self.window) { frames.element } else { frames.statement };
         let mut found = Vec::new();
         for (opening, closing) in frames {

@@ -87,7 +87,7 @@ impl<'a> Setup<'a> {
 
     pub fn scope(&mut self) -> Scope {
         let selected = if self.meta.tags.contains(&"multi-language") { self.languages() } else { LANGUAGES.to_vec() };
-        let without_languages = LANGUAGES.into_iter().filter(|language| !selected.contains(language)).collect();
+        let without_languages = LANGUAGES.iter().copied().filter(|language| !selected.contains(language)).collect();
         Scope { exclude: self.shared("exclude").unwrap_or_default(), without_languages }
     }
 
@@ -104,7 +104,7 @@ impl<'a> Setup<'a> {
             .map(|key| self.config.tags(self.event, key).into_iter().flat_map(Language::named).collect::<Vec<_>>());
         let is_selected =
             |language: &&Language| (wanted.is_empty() || wanted.contains(language)) && !unwanted.contains(language);
-        LANGUAGES.into_iter().filter(|language| self.enabled.is_some() || is_selected(language)).collect()
+        LANGUAGES.iter().copied().filter(|language| self.enabled.is_some() || is_selected(language)).collect()
     }
 
     /// The handler's own list wins over the daemon's.

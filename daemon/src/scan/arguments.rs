@@ -136,7 +136,8 @@ fn format(name: &str) -> Option<Format> {
 }
 
 fn language(name: &str) -> Result<String, String> {
-    let known = || format!("the languages are {}", LANGUAGES.map(|language| language.name).join(", "));
+    let known =
+        || format!("the languages are {}", Vec::from_iter(LANGUAGES.iter().map(|language| language.name)).join(", "));
     if Language::named(name).is_empty() { Err(known()) } else { Ok(name.to_owned()) }
 }
 

@@ -16,7 +16,7 @@ pub(crate) mod typescript;
 use crate::Language;
 
 /// Every language.
-pub static LANGUAGES: [&Language; 12] = [
+pub static LANGUAGES: &[&Language] = &[
     &python::PYTHON,
     &javascript::JAVASCRIPT,
     &typescript::TYPESCRIPT,
@@ -38,7 +38,7 @@ mod tests {
     #[test]
     fn every_node_kind_is_known_to_a_grammar() {
         for language in LANGUAGES {
-            let sharers = LANGUAGES.into_iter().filter(|other| std::ptr::eq(other.syntax, language.syntax));
+            let sharers = LANGUAGES.iter().filter(|other| std::ptr::eq(other.syntax, language.syntax));
             let grammars: Vec<_> = sharers.map(|other| (other.grammar)(true)).collect();
             for kind in [language.syntax.literal_kinds, language.syntax.carrier_kinds].concat() {
                 assert!(

@@ -128,7 +128,7 @@ fn adds_match(rule: &Rule, example: &Example, project: &Project) -> Result<bool,
             if let Some(Code::ByLanguage(groups)) = &rule.code {
                 selected = languages(&groups.keys().cloned().collect::<Vec<_>>())?;
             }
-            let selected = if selected.is_empty() { &LANGUAGES[..] } else { &selected };
+            let selected = if selected.is_empty() { LANGUAGES } else { &selected };
             let paths = selected.iter().map(|language| format!("example.{}", language.extensions[0]));
             (paths.collect(), None, content.as_str())
         }

@@ -3,9 +3,9 @@
 mod suppressions;
 pub(crate) mod testing;
 
-use crate::Language;
 use crate::generated::Generated;
 use crate::syntax::{Attributes, Quote, Skim, Step, Syntax, Window, stops};
+use crate::{Frames, Language};
 
 pub(crate) static CSHARP: Language = Language {
     name: "csharp",
@@ -17,6 +17,10 @@ pub(crate) static CSHARP: Language = Language {
     suppressions: &suppressions::CATALOGUE,
     generated: Generated::named(&[".g.cs", ".g.i.cs", ".designer.cs", ".generated.cs"], &["obj/"]),
     testing: &testing::CONVENTIONS,
+    frames: Frames {
+        statement: &[("class C { void F() {\n", "\n} }\n"), Frames::IN_CLASS, Frames::BARE],
+        element: &[("var x = new[] {\n", "\n};\n")],
+    },
 };
 
 static SYNTAX: Syntax = Syntax {

@@ -3,9 +3,9 @@
 mod suppressions;
 pub(crate) mod testing;
 
-use crate::Language;
 use crate::generated::Generated;
 use crate::syntax::{BlockComments, Quote, Skim, Step, Syntax, Window};
+use crate::{Frames, Language};
 
 pub(crate) static DART: Language = Language {
     name: "dart",
@@ -20,6 +20,10 @@ pub(crate) static DART: Language = Language {
         &[".dart_tool/"],
     ),
     testing: &testing::CONVENTIONS,
+    frames: Frames {
+        statement: &[("void f() {\n", "\n}\n"), Frames::IN_CLASS, Frames::BARE],
+        element: &[("var x = f(\n", "\n);\n")],
+    },
 };
 
 static SYNTAX: Syntax = Syntax {

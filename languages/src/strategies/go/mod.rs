@@ -3,9 +3,9 @@
 mod suppressions;
 pub(crate) mod testing;
 
-use crate::Language;
 use crate::generated::Generated;
 use crate::syntax::{Attributes, Quote, Statements, Syntax, Window, stops};
+use crate::{Frames, Language};
 
 pub(crate) static GO: Language = Language {
     name: "go",
@@ -17,6 +17,7 @@ pub(crate) static GO: Language = Language {
     suppressions: &suppressions::CATALOGUE,
     generated: Generated::named(&[".pb.go", ".pb.gw.go", "/zz_generated*"], &[]),
     testing: &testing::CONVENTIONS,
+    frames: Frames { statement: &[("func f() {\n", "\n}\n"), Frames::BARE], element: &[("var x = T{\n", "\n}\n")] },
 };
 
 static SYNTAX: Syntax = Syntax {

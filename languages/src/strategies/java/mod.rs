@@ -3,9 +3,9 @@
 pub(super) mod suppressions;
 pub(crate) mod testing;
 
-use crate::Language;
 use crate::generated::Generated;
 use crate::syntax::{Quote, Syntax, Window};
+use crate::{Frames, Language};
 
 pub(crate) static JAVA: Language = Language {
     name: "java",
@@ -17,6 +17,7 @@ pub(crate) static JAVA: Language = Language {
     suppressions: &suppressions::CATALOGUE,
     generated: GENERATED,
     testing: &testing::CONVENTIONS,
+    frames: Frames { element: &[("T x = {\n", "\n};\n")], ..Frames::USUAL },
 };
 
 pub(super) const GENERATED: Generated = Generated {

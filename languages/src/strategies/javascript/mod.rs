@@ -5,9 +5,11 @@ mod skips;
 pub(super) mod suppressions;
 pub(crate) mod testing;
 
-use crate::Language;
 use crate::generated::Generated;
 use crate::syntax::{Quote, Statements, Syntax, stops};
+use crate::{Frames, Language};
+
+pub(super) const FRAMES: Frames = Frames { element: &[("f(\n", "\n)\n"), ("x = {\n", "\n}\n")], ..Frames::USUAL };
 
 pub(crate) static JAVASCRIPT: Language = Language {
     name: "javascript",
@@ -19,6 +21,7 @@ pub(crate) static JAVASCRIPT: Language = Language {
     suppressions: &suppressions::CATALOGUE,
     generated: GENERATED,
     testing: &testing::CONVENTIONS,
+    frames: FRAMES,
 };
 
 pub(super) const GENERATED: Generated = Generated {

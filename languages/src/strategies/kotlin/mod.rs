@@ -5,8 +5,8 @@ pub(crate) mod testing;
 
 use std::borrow::Cow;
 
-use crate::Language;
 use crate::syntax::{BlockComments, Quote, Statements, Syntax, Window, stops};
+use crate::{Frames, Language};
 
 pub(crate) static KOTLIN: Language = Language {
     name: "kotlin",
@@ -18,6 +18,7 @@ pub(crate) static KOTLIN: Language = Language {
     suppressions: &suppressions::CATALOGUE,
     generated: super::java::GENERATED,
     testing: &testing::CONVENTIONS,
+    frames: Frames::USUAL,
 };
 
 static SYNTAX: Syntax = Syntax {

@@ -3,9 +3,9 @@
 mod suppressions;
 pub(crate) mod testing;
 
-use crate::Language;
 use crate::generated::Generated;
 use crate::syntax::{Attributes, Lost, Quote, Skim, Step, Syntax, Window, is_word_byte, stops};
+use crate::{Frames, Language};
 
 pub(crate) static PHP: Language = Language {
     name: "php",
@@ -17,6 +17,10 @@ pub(crate) static PHP: Language = Language {
     suppressions: &suppressions::CATALOGUE,
     generated: Generated::named(&["/_ide_helper*", "/.phpstorm.meta.php"], &["var/cache/", "bootstrap/cache/"]),
     testing: &testing::CONVENTIONS,
+    frames: Frames {
+        statement: &[("<?php\n", "\n"), ("<?php class C {\n", "\n}\n")],
+        element: &[("<?php [\n", "\n];\n")],
+    },
 };
 
 static SYNTAX: Syntax = Syntax {

@@ -3,9 +3,9 @@
 mod suppressions;
 pub(crate) mod testing;
 
-use crate::Language;
 use crate::generated::Generated;
 use crate::syntax::{BlockComments, Quote, Skim, Statements, Step, Syntax, Window, stops};
+use crate::{Frames, Language};
 
 pub(crate) static PYTHON: Language = Language {
     name: "python",
@@ -20,6 +20,7 @@ pub(crate) static PYTHON: Language = Language {
         &[".venv/", "venv/lib/", "site-packages/", "_vendor/"],
     ),
     testing: &testing::CONVENTIONS,
+    frames: Frames { statement: &[Frames::BARE], element: &[("f(\n", "\n)\n"), ("{\n", "\n}\n")] },
 };
 
 static SYNTAX: Syntax = Syntax {

@@ -6,9 +6,9 @@ pub(crate) mod testing;
 
 use std::borrow::Cow;
 
-use crate::Language;
 use crate::generated::Generated;
 use crate::syntax::{Attributes, BlockComments, Quote, Statements, Syntax, is_word_byte, stops};
+use crate::{Frames, Language};
 
 pub(crate) static RUBY: Language = Language {
     name: "ruby",
@@ -20,6 +20,7 @@ pub(crate) static RUBY: Language = Language {
     suppressions: &suppressions::CATALOGUE,
     generated: Generated::named(&["/db/schema.rb", "_pb.rb"], &["sorbet/rbi/"]),
     testing: &testing::CONVENTIONS,
+    frames: Frames { statement: &[Frames::BARE], element: &[("f(\n", "\n)\n")] },
 };
 
 static SYNTAX: Syntax = Syntax {

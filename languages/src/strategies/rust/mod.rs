@@ -3,9 +3,9 @@
 mod suppressions;
 pub(crate) mod testing;
 
-use crate::Language;
 use crate::generated::Generated;
 use crate::syntax::{Attributes, BlockComments, Quote, Skim, Step, Syntax, Window};
+use crate::{Frames, Language};
 
 pub(crate) static RUST: Language = Language {
     name: "rust",
@@ -17,6 +17,10 @@ pub(crate) static RUST: Language = Language {
     suppressions: &suppressions::CATALOGUE,
     generated: Generated::named(&[], &["target/", "target/debug/", "target/release/"]),
     testing: &testing::CONVENTIONS,
+    frames: Frames {
+        statement: &[("fn f() {\n", "\n}\n"), Frames::BARE],
+        element: &[("fn f() { f(\n", "\n) }\n"), ("fn f() { T {\n", "\n} }\n"), ("fn f() { match x {\n", "\n} }\n")],
+    },
 };
 
 static SYNTAX: Syntax = Syntax {

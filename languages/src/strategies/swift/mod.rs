@@ -3,9 +3,9 @@
 mod suppressions;
 pub(crate) mod testing;
 
-use crate::Language;
 use crate::generated::Generated;
 use crate::syntax::{BlockComments, Quote, Skim, Statements, Step, Syntax, Window, stops};
+use crate::{Frames, Language};
 
 pub(crate) static SWIFT: Language = Language {
     name: "swift",
@@ -17,6 +17,7 @@ pub(crate) static SWIFT: Language = Language {
     suppressions: &suppressions::CATALOGUE,
     generated: Generated::named(&[".pb.swift", ".grpc.swift", ".generated.swift"], &["Pods/", "Carthage/", ".build/"]),
     testing: &testing::CONVENTIONS,
+    frames: Frames::USUAL,
 };
 
 static SYNTAX: Syntax = Syntax {

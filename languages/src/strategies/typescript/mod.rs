@@ -21,4 +21,5 @@ pub(crate) static TYPESCRIPT: Language = Language {
     suppressions: &javascript::suppressions::CATALOGUE,
     generated: javascript::GENERATED,
     testing: &testing::CONVENTIONS,
+    frames: super::javascript::FRAMES,
 };
