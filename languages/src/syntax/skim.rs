@@ -52,10 +52,13 @@ impl<'a> Skim<'a> {
         Ok(Layout::new(skim.spans, skim.inner_comments))
     }
 
-    /// Text before the first code: a shebang, or the markup around `<?php`.
+    /// Text before the first code: a shebang, the markup around `<?php`, or a file that is all data.
     fn preamble(&mut self) -> Result<usize, Lost> {
         if self.syntax.opens_in_markup {
             return Ok(self.markup_until_code(0));
+        }
+        if self.syntax.end_of_code.is_some_and(|word| self.text.lines().next() == Some(word)) {
+            return Ok(self.literal(0..self.text.len()));
         }
         Ok(if self.text.starts_with("#!/") { self.comment(0..self.line_end(0)) } else { 0 })
     }
