@@ -29,13 +29,14 @@ fn source(name: &str, functions: usize) -> String {
     (0..functions).map(function).collect()
 }
 
+fn case(name: &str, number: usize) -> String {
+    format!(
+        "\n\ndef test_{name}_{number}():\n    found = code.{name}_{number}([1, 2, 9], 5)\n    assert found > 2\n    assert found == {number} + 3\n"
+    )
+}
+
 fn test(module: &str, name: &str, cases: usize) -> String {
-    let case = |number| {
-        format!(
-            "\n\ndef test_{name}_{number}():\n    found = code.{name}_{number}([1, 2, 9], 5)\n    assert found > 2\n    assert found == {number} + 3\n"
-        )
-    };
-    std::iter::once(format!("import {module} as code\n")).chain((0..cases).map(case)).collect()
+    std::iter::once(format!("import {module} as code\n")).chain((0..cases).map(|number| case(name, number))).collect()
 }
 
 /// 10,000 sources and as many tests, of about 1.3 KB each.
@@ -101,6 +102,12 @@ fn test_rules(criterion: &mut Criterion) {
         ("100 KB test, case added", edit(large, "def test_part0x0_400(", added), false),
         ("100 KB test, case renamed", edit(large, "def test_part0x0_400(", "def test_renamed("), false),
         ("100 KB test, assertion dropped", edit(large, "    assert found == 400 + 3\n", ""), true),
+        ("100 KB test, case deleted", edit(large, &case("part0x0", 400), ""), true),
+        ("1 KB test, assertion dropped", edit(small, "    assert found == 5 + 3\n", ""), true),
+        ("1 KB test, case deleted", edit(small, &case("part0x0", 5), ""), true),
+        ("new 1 MB source, linked by name", write("src/shop/p7/named.py", source("named", 9000)), false),
+        ("new 1 MB source, denied", write("src/shop/p7/lone.py", source("lone", 9000)), true),
+        ("new 10 MB source, denied", write("src/shop/p7/lone.py", source("lone", 90_000)), true),
         ("source edited", edit("src/shop/p0/part0x0.py", "+ 5\n", "+ 6\n"), false),
         ("1 MB source rewritten", write("src/shop/large.py", source("larger", 9000)), false),
     ];

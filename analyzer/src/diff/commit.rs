@@ -22,7 +22,7 @@ pub struct Commit {
 }
 
 impl Commit {
-    pub(super) fn open(repository: &Repository, id: &str) -> io::Result<Self> {
+    pub(crate) fn open(repository: &Repository, id: &str) -> io::Result<Self> {
         let mut git = git::command(&repository.top);
         let mut child = git.args(["cat-file", "--batch"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let answers = BufReader::new(child.stdout.take().ok_or(io::ErrorKind::BrokenPipe)?);

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use hooks_languages::testing::{Assertion, Effect, Module, Strength, Syntax, TestFile, Token, tokens};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 type Names = FxHashSet<Box<str>>;
 
@@ -21,8 +21,8 @@ pub(super) struct Evidence {
     pub suites: Names,
     /// The names in its code that are no member's, and are not declared in it.
     pub names: Names,
-    /// Each member in its code, as `.member` and as `receiver.member`.
-    pub members: Names,
+    /// Each member in its code, with its receivers.
+    members: FxHashMap<Box<str>, Box<[Box<str>]>>,
     pub calls: Names,
 }
 
@@ -45,12 +45,14 @@ impl Evidence {
         let live = || file.cases().filter(|case| case.is_live());
         let asserting = helpers().filter(|unit| unit.assertions.iter().any(is_deliberate));
         let asserting_helpers: Names = asserting.map(|unit| unit.name.as_str().into()).collect();
-        let (mut names, mut members, mut calls) =
-            <(FxHashSet<&str>, FxHashSet<(&str, &str)>, FxHashSet<&str>)>::default();
+        let [mut names, mut variables, mut calls] = <[FxHashSet<&str>; 3]>::default();
+        let mut members: FxHashMap<&str, FxHashSet<&str>> = FxHashMap::default();
+        let text = |index| tokens::text_at(&syntax.tokens, index);
         for index in file.code().into_iter().flatten().filter(|index| syntax.tokens[*index].is_name()) {
-            let text = |index| tokens::text_at(&syntax.tokens, index);
             if tokens::is_member(&syntax.tokens, index) {
-                members.extend([("", text(index)), (text(index.wrapping_sub(2)), text(index))]);
+                members.entry(text(index)).or_default().insert(text(index.wrapping_sub(2)));
+            } else if matches!(text(index.wrapping_sub(1)), "let" | "var" | "val" | "mut") || text(index + 1) == ":=" {
+                variables.insert(text(index));
             } else {
                 names.insert(text(index));
             }
@@ -58,7 +60,17 @@ impl Evidence {
                 calls.insert(text(index));
             }
         }
-        let is_own = |name: &str| own.contains(name) || !syntax.conventions.has_inline_tests() && module.declares(name);
+        // `let total = total(…)` uses a function all the same.
+        let is_called = |name: &str| syntax.tokens.windows(2).any(|pair| pair[0].text == name && pair[1].text == "(");
+        let is_nested_type = |name: &str| module.types.iter().any(|facts| facts.name == name && !facts.is_extension);
+        let is_own = |name: &str| {
+            own.contains(name)
+                || variables.contains(name)
+                    && !tokens::is_capitalised(name)
+                    && !(calls.contains(name) && is_called(name))
+                || !syntax.conventions.has_inline_tests()
+                    && (module.declares(name) || syntax.conventions.code.has_namespaces && is_nested_type(name))
+        };
         Self {
             live_cases: live().map(|case| tokens::fingerprint(file.tokens(&case.content))).collect(),
             has_cases: file.cases().next().is_some(),
@@ -70,14 +82,23 @@ impl Evidence {
                 .filter_map(|case| Some(case.case.as_ref()?.suite.as_deref()?.into()))
                 .collect(),
             names: names.into_iter().filter(|name| !is_own(name)).map(Box::from).collect(),
-            members: members.into_iter().map(|(receiver, member)| format!("{receiver}.{member}").into()).collect(),
+            members: members
+                .into_iter()
+                .map(|(name, on)| (name.into(), on.into_iter().map(Box::from).collect()))
+                .collect(),
             calls: calls.into_iter().filter(|name| !own.contains(name)).map(Box::from).collect(),
             module,
         }
     }
 
-    /// With an empty `receiver`, on any receiver.
-    pub fn uses_member(&self, receiver: &str, member: &str) -> bool {
-        self.members.contains(format!("{receiver}.{member}").as_str())
+    /// What stands before a member, wherever the code uses it.
+    pub fn receivers(&self, member: &str) -> impl Iterator<Item = &str> {
+        self.members.get(member).into_iter().flatten().map(|receiver| &**receiver)
+    }
+
+    /// Whether the file lies in a namespace or below it, or imports all of it.
+    pub fn sees(&self, namespace: &str) -> bool {
+        self.module.namespace.strip_prefix(namespace).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'))
+            || self.module.imports.iter().any(|import| import.is_glob && import.module == namespace)
     }
 }

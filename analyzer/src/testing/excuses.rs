@@ -1,12 +1,12 @@
 //! Why a new source may stand without a test of its own.
 
-use std::sync::Arc;
-
 use hooks_languages::Source;
-use hooks_languages::testing::{Function, Module, Syntax, TestFile, tokens};
+use hooks_languages::testing::{Exposure, Function, Module, Syntax, TestFile, tokens};
 use rustc_hash::FxHashSet;
 
+use super::behaviour::read_module;
 use super::index::File;
+use super::selection::Selection;
 use super::weakening::units::{Unit, Version};
 use super::words::Probe;
 use super::workspace::Workspace;
@@ -21,8 +21,23 @@ pub(super) struct NewCase<'a> {
     pub has_moved: bool,
 }
 
+/// Whether a source is only for tests, is internal and came after a new case, or is a refactoring.
+pub(super) fn is_excused(
+    workspace: &Workspace,
+    source: &File,
+    module: &Module,
+    has_new_case: impl Fn() -> bool,
+) -> bool {
+    let spot = source.conventions.spot(&source.path, workspace.project(&source.path, source.conventions));
+    match source.conventions.exposure(&spot, module, workspace) {
+        Exposure::TestsOnly => true,
+        Exposure::Internal if has_new_case() => true,
+        Exposure::Internal | Exposure::Public => is_refactoring(workspace, source, module),
+    }
+}
+
 /// Whether more than half of a file's functions stand, token for token, in tracked sources of its project.
-pub(super) fn is_refactoring(workspace: &Workspace, source: &File, module: &Module) -> bool {
+fn is_refactoring(workspace: &Workspace, source: &File, module: &Module) -> bool {
     let (conventions, project) = (source.conventions, workspace.project(&source.path, source.conventions));
     let mut missing: Vec<_> = module.functions.iter().collect();
     let is_enough = |missing: &[_]| missing.len() * 2 < module.functions.len();
@@ -35,9 +50,8 @@ pub(super) fn is_refactoring(workspace: &Workspace, source: &File, module: &Modu
     let probes = |function: &Function| function.names.iter().map(|name| Probe::new(name)).collect::<Vec<_>>();
     let wanted: Vec<Vec<Probe>> = missing.iter().map(|function| probes(function)).collect();
     let leading: Vec<&str> = missing.iter().filter_map(|function| function.names.first()).map(|name| &**name).collect();
-    for file in workspace.mentioning(workspace.sources(project, conventions), &leading) {
-        let may_hold_one =
-            wanted.iter().any(|probes| probes.iter().all(|probe| workspace.words(file).may_hold(*probe)));
+    for file in workspace.mentioning(Selection::sources(conventions).under(project), &leading) {
+        let may_hold_one = wanted.iter().any(|probes| probes.iter().all(|probe| workspace.words(file).holds(*probe)));
         if may_hold_one
             && is_own_code(&file.path)
             && workspace.history.is_tracked(&file.path)
@@ -59,7 +73,7 @@ pub(super) fn is_refactoring(workspace: &Workspace, source: &File, module: &Modu
     {
         let is_candidate = old.language().is_some_and(|language| language.testing.family == conventions.family)
             && is_own_code(old.path())
-            && leading.iter().any(|name| words::occurrences(old.code(), name).next().is_some());
+            && leading.iter().any(|name| words::mentions(old.code(), name));
         if let Some(other) = is_candidate.then(|| read_module(old)).flatten() {
             missing.retain(|function| other.functions.iter().all(|known| known.fingerprint != function.fingerprint));
         }
@@ -67,17 +81,12 @@ pub(super) fn is_refactoring(workspace: &Workspace, source: &File, module: &Modu
     is_enough(&missing)
 }
 
-pub(super) fn read_module(source: &Source) -> Option<Arc<Module>> {
-    Syntax::new(source).map(|syntax| Arc::new(Module::read(&syntax)))
-}
-
 /// Whether `accept` takes one of the live cases that the working tree holds and `HEAD` does not.
 pub(super) fn any_new_case(workspace: &Workspace, mut accept: impl FnMut(&NewCase) -> bool) -> bool {
     let changes = workspace.history.uncommitted();
     let may_hold_cases = |source: &Source| {
         source.language().is_some_and(|language| {
-            language.testing.is_test_side(source.path())
-                || language.testing.code.case_markers.iter().any(|marker| source.code().contains(marker))
+            language.testing.is_test_side(source.path()) || language.testing.has_case_marker(source.code())
         })
     };
     let mut held = FxHashSet::default();
@@ -96,21 +105,18 @@ pub(super) fn any_new_case(workspace: &Workspace, mut accept: impl FnMut(&NewCas
         let is_test = (workspace.is_test_side(file) || file.conventions.has_inline_tests())
             && !workspace.is_vendored(file)
             && file.is_run();
-        let Some(source) =
-            is_test.then(|| workspace.text(&file.path)).flatten().map(|text| Source::new(&file.path, text))
-        else {
-            return false;
-        };
-        let Some(syntax) = may_hold_cases(&source).then(|| Syntax::new(&source)).flatten() else { return false };
-        let version = Version::new(&syntax);
         let is_new = |case: &&Unit| {
             case.is_live() && !names.contains(&(&*file.path, case.name().to_owned(), case.group().to_owned()))
         };
-        version
-            .units
-            .iter()
-            .filter(is_new)
-            .any(|case| accept(&NewCase { file, version: &version, case, has_moved: held.contains(&case.fingerprint) }))
+        let offer = |source: &Source| {
+            let syntax = may_hold_cases(source).then(|| Syntax::new(source))??;
+            let version = &Version::new(&syntax);
+            let mut cases = version.units.iter().filter(is_new);
+            Some(
+                cases.any(|case| accept(&NewCase { file, version, case, has_moved: held.contains(&case.fingerprint) })),
+            )
+        };
+        is_test && workspace.read(file, offer).unwrap_or_default()
     })
 }
 

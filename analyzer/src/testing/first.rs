@@ -1,27 +1,25 @@
 //! The rule that a new source needs a test first.
 
+use std::cell::LazyCell;
 use std::collections::BTreeMap;
 use std::path::Path;
 
-use hooks_languages::testing::{Exposure, paths};
-use hooks_languages::{Position, Source};
+use hooks_languages::testing::{Conventions, Module, paths};
+use hooks_languages::{Language, Position};
+use rayon::prelude::*;
 
-use super::excuses::{self, read_module};
+use super::behaviour::{MAX_WHOLE_BYTES, plain_statement, read_abridged, read_module};
+use super::excuses;
+use super::habit::Habit;
 use super::history::History;
 use super::index::File;
-use super::links::{Link, Search};
+use super::links::{Extent, Link, Search};
 use super::options::Options;
 use super::suggest;
 use super::workspace::Workspace;
 use crate::{Change, ChangeSet, Content, Disk, FileRule, Finding, Level, Place, Route, Scope};
 
-/// A directory shows a habit once it has this many guarded sources.
-const MIN_SOURCES: usize = 10;
-/// In a larger directory, this many sources stand for the rest.
-const MAX_SAMPLE: usize = 48;
 const MAX_NEAR_MISSES: usize = 3;
-/// Up to this size, reading a file's old text is cheaper than asking git about it.
-const SMALL_FILE_BYTES: usize = 64 << 10;
 
 pub struct TestFirst {
     pub options: Options,
@@ -45,6 +43,16 @@ pub enum Standing {
     },
 }
 
+/// A new source that holds behaviour, and to which no test is linked.
+struct Unlinked<'w> {
+    change: &'w Change<'w>,
+    source: &'w File,
+    module: &'w Module,
+    /// Whether `module` was read from a part of the source.
+    is_abridged: bool,
+    search: Search<'w>,
+}
+
 impl FileRule for TestFirst {
     fn check(&self, changes: &[&Change], set: &ChangeSet) -> Vec<Finding> {
         let mut by_checkout: BTreeMap<&Path, Vec<&Change>> = BTreeMap::new();
@@ -54,8 +62,7 @@ impl FileRule for TestFirst {
         let mut findings = Vec::new();
         for (root, changes) in by_checkout {
             let workspace = Workspace::new(root, set);
-            let has_new_case = std::cell::LazyCell::new(|| excuses::has_new_case(&workspace));
-            findings.extend(changes.into_iter().filter_map(|change| self.judge(&workspace, change, || *has_new_case)));
+            findings.extend(self.judge(&workspace, &changes, set.route));
         }
         findings
     }
@@ -69,7 +76,7 @@ impl TestFirst {
         let set = ChangeSet { route: Route::Hook, changes: planned.into_iter().collect(), base: &Disk };
         let workspace = Workspace::new(&place.root, &set);
         let Some(source) = workspace.file(&place.relative) else {
-            return Standing::Exempt(if hooks_languages::Language::for_path(&place.relative).is_some() {
+            return Standing::Exempt(if Language::for_path(&place.relative).is_some() {
                 "is ignored"
             } else {
                 "is in no known language"
@@ -78,7 +85,7 @@ impl TestFirst {
         if self.is_test(&workspace, source) {
             return Standing::Exempt("is test code");
         }
-        let search = Search::run(&workspace, &self.options, source, true);
+        let search = Search::run(&workspace, &self.options, source, Extent::All);
         if !search.links.is_empty() {
             return Standing::Linked(search.links);
         }
@@ -86,7 +93,10 @@ impl TestFirst {
             _ if !self.is_guarded(&workspace, source) => Standing::Exempt("is of a kind that needs no test"),
             Some(module) if module.is_generated => Standing::Exempt("is generated"),
             Some(module) if !module.has_behaviour && !is_absent => Standing::Exempt("holds no behaviour"),
-            _ => self.untested(&workspace, source, &search),
+            _ => Standing::Untested {
+                test_to_write: suggest::test_path(&workspace, &self.options, source, &search),
+                near_misses: near_misses(&search),
+            },
         }
     }
 
@@ -101,85 +111,92 @@ impl TestFirst {
         {
             return false;
         }
-        let history = History::new(&place.root, set);
+        let history = History::new(&place.root, set, None);
         if let Some(old) = &change.renamed_from {
             // Writing a file where no test is asked for and then moving it in is a way to create it.
             let was_guarded = old.root == place.root
                 && self.is_selected(&old.relative, "", conventions)
                 && !conventions.is_test_side(&old.relative)
                 && paths::extension(&old.relative) == paths::extension(&place.relative);
-            return !was_guarded && !History::new(&old.root, set).is_tracked(&old.relative);
+            return !was_guarded && !History::new(&old.root, set, None).is_tracked(&old.relative);
         }
         let is_tracked = || set.route != Route::Tree && history.is_tracked(&place.relative);
-        if after.code().len() > SMALL_FILE_BYTES && is_tracked() {
+        // Reading the old text of a small file is cheaper than asking git about it.
+        if after.code().len() > MAX_WHOLE_BYTES && is_tracked() {
             return false;
         }
         match change.before() {
             Content::Absent => true,
             Content::Unknown => false,
             Content::Text(before) => {
-                !plainly_has_behaviour(before)
+                plain_statement(before.code()).is_none()
                     && !is_tracked()
                     && read_module(before).is_some_and(|module| !module.has_behaviour)
             }
         }
     }
 
-    fn judge(&self, workspace: &Workspace, change: &Change, has_new_case: impl Fn() -> bool) -> Option<Finding> {
-        let source = workspace.file(&change.place.relative).filter(|source| self.is_guarded(workspace, source))?;
-        let needs_test = || workspace.module_of(source).filter(|module| module.has_behaviour && !module.is_generated);
-        // Without a sign of behaviour, a parse will probably spare the search.
-        if !plainly_has_behaviour(change.after.source()?) {
-            needs_test()?;
-        }
-        let search = Search::run(workspace, &self.options, source, false);
-        let module = search.links.is_empty().then(needs_test).flatten()?;
-        let spot = source.conventions.spot(&source.path, workspace.project(&source.path, source.conventions));
-        let is_excused = match source.conventions.exposure(&spot, module, workspace) {
-            Exposure::TestsOnly => true,
-            exposure => {
-                exposure == Exposure::Internal && has_new_case() || excuses::is_refactoring(workspace, source, module)
-            }
+    fn judge(&self, workspace: &Workspace, changes: &[&Change], route: Route) -> Vec<Finding> {
+        let unlinked: Vec<Unlinked> = match changes {
+            [only] => self.search(workspace, only).into_iter().collect(),
+            _ => changes.par_iter().filter_map(|change| self.search(workspace, change)).collect(),
         };
-        let Standing::Untested { test_to_write, near_misses } =
-            (!is_excused).then(|| self.untested(workspace, source, &search))?
-        else {
-            return None;
+        let has_new_case = LazyCell::new(|| excuses::has_new_case(workspace));
+        // New sources say nothing of a project's habit, unless every file counts as new.
+        let new = changes.iter().filter(|_| route != Route::Tree).map(|change| change.place.relative.as_str());
+        let habit = Habit::new(self, workspace, new.collect());
+        let is_excused = |unlinked: &Unlinked| {
+            let is_excused =
+                |module: &Module| excuses::is_excused(workspace, unlinked.source, module, || *has_new_case);
+            // What holds for a part of a source must hold for the whole.
+            let whole = || read_module(unlinked.change.after.source()?);
+            is_excused(unlinked.module) && (!unlinked.is_abridged || whole().is_none_or(|whole| is_excused(&whole)))
         };
-        let place = if test_to_write == *source.path { "a `#[cfg(test)]` module in this file" } else { &test_to_write };
-        let message = std::iter::once("This new source has no test.")
-            .chain(near_misses.iter().map(String::as_str))
-            .collect::<Vec<_>>()
-            .join(" ");
-        let finding = |level, help| Finding::new(level, &change.place.path, Position::START, message).help(help);
-        Some(match self.follows_habit && self.is_mostly_untested(workspace, source) {
-            true => finding(
-                Level::Warn,
-                format!("Most of the code around it has none either. If it holds logic, test it in {place}."),
-            ),
-            false => finding(
-                Level::Deny,
-                format!(
-                    "Write the test first, in {place}: a case that runs and asserts what the code should do. Then write this file again."
-                ),
-            ),
-        })
+        let untested = unlinked.into_iter().filter(|unlinked| !is_excused(unlinked));
+        let is_advice = |source| self.follows_habit && habit.is_mostly_untested(source);
+        untested.map(|unlinked| self.finding(workspace, &unlinked, is_advice(unlinked.source))).collect()
     }
 
-    fn untested(&self, workspace: &Workspace, source: &File, search: &Search) -> Standing {
-        let near_misses =
-            search.near_misses.iter().take(MAX_NEAR_MISSES).map(|miss| format!("{} {}.", miss.test, miss.lack));
-        Standing::Untested {
-            test_to_write: suggest::test_path(workspace, &self.options, source, search),
-            near_misses: near_misses.collect(),
+    /// `None` for a source that needs no test, or has one.
+    fn search<'w>(&'w self, workspace: &'w Workspace, change: &'w Change) -> Option<Unlinked<'w>> {
+        let source = workspace.file(&change.place.relative).filter(|source| self.is_guarded(workspace, source))?;
+        let text = change.after.source()?;
+        // A link by name needs no parse of the source. Without a sign of behaviour, a parse probably spares the search.
+        let is_worth_trying = plain_statement(text.code()).is_some() || text.code().len() > MAX_WHOLE_BYTES;
+        if is_worth_trying && self.is_linked(workspace, source, Extent::Names) {
+            return None;
         }
+        let is_abridged =
+            read_abridged(workspace, source, text).is_some_and(|part| source.module.set(Some(part)).is_ok());
+        let module = workspace.module_of(source).filter(|module| module.has_behaviour && !module.is_generated)?;
+        let search = Search::run(workspace, &self.options, source, Extent::First);
+        search.links.is_empty().then_some(Unlinked { change, source, module, is_abridged, search })
+    }
+
+    fn finding(&self, workspace: &Workspace, unlinked: &Unlinked, is_advice: bool) -> Finding {
+        let Unlinked { change, source, search, .. } = unlinked;
+        let test = suggest::test_path(workspace, &self.options, source, search);
+        let place = if test == *source.path { "a `#[cfg(test)]` module in this file" } else { &test };
+        let message = [vec!["This new source has no test.".to_owned()], near_misses(search)].concat().join(" ");
+        let finding = |level| Finding::new(level, &change.place.path, Position::START, message);
+        match is_advice {
+            true => finding(Level::Warn)
+                .help(format!("Most of the code around it has none either. If it holds logic, test it in {place}.")),
+            false => finding(Level::Deny).help(format!(
+                "Write the test first, in {place}: a case that runs and asserts what the code should do. Then write this file again."
+            )),
+        }
+    }
+
+    pub(super) fn is_linked(&self, workspace: &Workspace, source: &File, extent: Extent) -> bool {
+        !Search::run(workspace, &self.options, source, extent).links.is_empty()
     }
 
     fn is_test(&self, workspace: &Workspace, file: &File) -> bool {
         workspace.is_test_side(file) || self.options.mappings.is_test(&file.path)
     }
 
-    fn is_guarded(&self, workspace: &Workspace, file: &File) -> bool {
+    pub(super) fn is_guarded(&self, workspace: &Workspace, file: &File) -> bool {
         // An example may be a project of its own, inside the one that it belongs to.
         let project_above = |path| Some(workspace.project(path, file.conventions));
         let mut projects = std::iter::successors(project_above(&*file.path), |inner| {
@@ -189,54 +206,12 @@ impl TestFirst {
             && projects.all(|project| self.is_selected(&file.path, project, file.conventions))
     }
 
-    fn is_selected(&self, path: &str, project: &str, conventions: &hooks_languages::testing::Conventions) -> bool {
+    fn is_selected(&self, path: &str, project: &str, conventions: &Conventions) -> bool {
         !self.scope.exclude.matches(path)
             && (self.options.include.matches(path) || !conventions.is_exempt(path, project))
     }
-
-    /// Whether under a third of the guarded sources are linked, in the nearest directory that has enough of them.
-    fn is_mostly_untested(&self, workspace: &Workspace, source: &File) -> bool {
-        let is_in_scope = |file: &File| {
-            hooks_languages::Language::for_path(&file.path)
-                .is_some_and(|language| !self.scope.without_languages.contains(&language))
-        };
-        let counts = |file: &&File| {
-            is_in_scope(file)
-                && self.is_guarded(workspace, file)
-                && workspace.module_of(file).is_some_and(|module| module.has_behaviour && !module.is_generated)
-        };
-        let verdict = paths::ancestors(&source.path).find_map(|directory| {
-            let mut files: Vec<&File> = workspace
-                .files_under(directory)
-                .filter(|file| !file.is_test_side && file.path != source.path)
-                .collect();
-            // An order that is fixed, and unrelated to the layout.
-            files.sort_by_cached_key(|file| super::index::key(&file.path));
-            let sample: Vec<&File> = files.into_iter().filter(counts).take(MAX_SAMPLE).collect();
-            let needed = (sample.len() >= MIN_SOURCES).then(|| sample.len().div_ceil(3))?;
-            let linked =
-                sample.iter().filter(|file| !Search::run(workspace, &self.options, file, false).links.is_empty());
-            Some(linked.take(needed).count() < needed)
-        });
-        verdict.unwrap_or_default()
-    }
 }
 
-/// Whether an indented line is clearly a statement. That settles most files without parsing them.
-fn plainly_has_behaviour(source: &Source) -> bool {
-    source.code().lines().any(|line| {
-        let code = line.trim();
-        let is_statement = match code.split_once(' ') {
-            Some(("return", value)) => {
-                !value.ends_with('.')
-                    && (!value.contains(' ') || value.contains(['(', '=', '+', '*', '[', ';']))
-                    && !value.starts_with('&')
-            }
-            Some(("if" | "for" | "while" | "match" | "switch" | "guard", _)) => {
-                code.ends_with(['{', ':']) && !code.contains("TYPE_CHECKING")
-            }
-            _ => false,
-        };
-        is_statement && line.starts_with([' ', '\t'])
-    })
+fn near_misses(search: &Search) -> Vec<String> {
+    search.near_misses.iter().take(MAX_NEAR_MISSES).map(|miss| format!("{} {}.", miss.test, miss.lack)).collect()
 }

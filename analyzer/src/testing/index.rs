@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use std::hash::Hasher;
 use std::ops::Bound;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use hooks_languages::testing::{Conventions, Module, paths};
@@ -19,12 +20,15 @@ use super::words::Words;
 use crate::watch::{self, Changes, Cursor};
 
 /// As many as the watcher follows.
-const MAX_CHECKOUTS: usize = 8;
+pub(super) const MAX_CHECKOUTS: usize = 8;
 
 static KEPT: Mutex<Vec<Kept>> = Mutex::new(Vec::new());
+static VERSIONS: AtomicU64 = AtomicU64::new(0);
 
 #[derive(Clone, Default)]
 pub(super) struct Index {
+    /// No two states of any index have the same.
+    pub version: u64,
     files: BTreeMap<Arc<str>, Arc<File>>,
     /// By the [`key`] of each stem that a file has or is named after.
     by_stem: FxHashMap<u64, Vec<Arc<File>>>,
@@ -40,6 +44,10 @@ pub(super) struct File {
     pub is_test_side: bool,
     keys: Vec<u64>,
     pub words: OnceLock<Words>,
+    /// The words that stand as they would in a declaration.
+    pub declared: OnceLock<Words>,
+    /// The words that stand as they would in an import.
+    pub imported: OnceLock<Words>,
     pub module: OnceLock<Option<Arc<Module>>>,
     pub evidence: OnceLock<Option<Evidence>>,
 }
@@ -99,6 +107,7 @@ impl Kept {
             let index = Arc::make_mut(&mut self.index);
             stale.iter().for_each(|path| index.remove(path));
             index.extend(entry);
+            index.version = VERSIONS.fetch_add(1, Ordering::Relaxed);
         }
     }
 }
@@ -162,15 +171,8 @@ impl File {
         }
         keys.sort_unstable();
         keys.dedup();
-        Self {
-            path,
-            conventions,
-            is_test_side,
-            keys,
-            words: OnceLock::new(),
-            module: OnceLock::new(),
-            evidence: OnceLock::new(),
-        }
+        let (words, declared, imported, module, evidence) = Default::default();
+        Self { path, conventions, is_test_side, keys, words, declared, imported, module, evidence }
     }
 
     /// Whether the runner would run the cases in it, if it is a test.
@@ -262,7 +264,7 @@ impl FromIterator<Entry> for Index {
             .filter_map(|entry| Some((entry.path, entry.file?)));
         // Built in one go, a sorted map is several times faster.
         let files = files.collect();
-        Self { files, ..index }
+        Self { files, version: VERSIONS.fetch_add(1, Ordering::Relaxed), ..index }
     }
 }
 

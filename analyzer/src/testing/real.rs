@@ -4,40 +4,11 @@ use std::cmp::Reverse;
 
 use super::evidence::Evidence;
 use super::index::File;
-use super::links::shared_depth;
-use super::words;
+use super::names::shared_depth;
+use super::selection::Selection;
+use super::words::Words;
 use super::workspace::Workspace;
 
-/// Words that stand before the name in a declaration.
-const DECLARING_WORDS: &[&str] = &[
-    "class",
-    "struct",
-    "enum",
-    "interface",
-    "trait",
-    "record",
-    "object",
-    "module",
-    "protocol",
-    "actor",
-    "mixin",
-    "union",
-    "type",
-    "typealias",
-    "extension",
-    "def",
-    "fn",
-    "fun",
-    "func",
-    "function",
-    "const",
-    "let",
-    "var",
-    "val",
-    "static",
-    "final",
-    "macro_rules",
-];
 /// How many test-side functions are looked into for one that asserts.
 const MAX_HELPER_FILES: usize = 16;
 
@@ -87,33 +58,14 @@ pub(super) fn calls_asserting_helper(workspace: &Workspace, test: &File, calls: 
 }
 
 /// The nearest other test-side files that seem to declare one of `names`.
-pub(super) fn declaring_tests<'w>(workspace: &'w Workspace, test: &File, names: &[&str]) -> Vec<&'w File> {
-    let others =
-        workspace.tests("", test.conventions).filter(|other| other.path != test.path && workspace.is_test_side(other));
-    let mut files = workspace.mentioning(others, names);
+fn declaring_tests<'w>(workspace: &'w Workspace, test: &File, names: &[&str]) -> Vec<&'w File> {
+    let mut files = workspace.mentioning(Selection::tests(test.conventions), names);
+    files.retain(|other| other.path != test.path && workspace.is_test_side(other));
     // Shared helpers seldom have the name of a test.
     files.sort_by_cached_key(|file| {
         (file.conventions.split_test_name(&file.path).is_some(), Reverse(shared_depth(&file.path, &test.path)))
     });
-    let declares = |file: &&File| {
-        workspace.text(&file.path).is_some_and(|text| names.iter().any(|name| may_declare(&text, name, true)))
-    };
+    let names: Words = names.iter().copied().collect();
+    let declares = |file: &&File| workspace.declared(file).meets(&names);
     files.into_iter().take(MAX_HELPER_FILES * MAX_HELPER_FILES).filter(declares).take(MAX_HELPER_FILES).collect()
-}
-
-/// A quick look at the text before each use of a name, which spares parsing the files that only mention it.
-pub(super) fn may_declare(text: &str, name: &str, is_member: bool) -> bool {
-    words::occurrences(text, name).any(|at| {
-        let line = text[..at].rsplit('\n').next().unwrap_or_default();
-        let previous = line.trim_end_matches([' ', '!', '*']).rsplit([' ', '\t']).next().unwrap_or_default();
-        let is_import = ["import ", "from ", "use ", "using "].iter().any(|word| line.starts_with(word));
-        // A method follows its result type or a modifier, or opens its line.
-        let follows_type = line.ends_with(' ')
-            && previous.ends_with(|letter: char| letter.is_alphanumeric() || ">]?)".contains(letter))
-            && !matches!(previous, "return" | "await" | "new" | "assert" | "in");
-        DECLARING_WORDS.contains(&previous)
-            || previous.ends_with("::") && line.trim_start().starts_with("class")
-            || !is_import && !line.starts_with([' ', '\t', '/', '#'])
-            || is_member && (follows_type || previous == "self.")
-    })
 }

@@ -5,9 +5,10 @@ use std::cmp::Reverse;
 use hooks_languages::testing::{Checkout, Reach, paths};
 
 use super::index::File;
-use super::links::{self, Search, shared_depth};
+use super::links::Search;
+use super::names::{self, shared_depth};
 use super::options::{Options, TestLocation};
-use super::words::Probe;
+use super::selection::Selection;
 use super::workspace::Workspace;
 
 /// How many of the nearest sources are asked for their habit.
@@ -62,29 +63,31 @@ pub(super) fn test_path(workspace: &Workspace, options: &Options, source: &File,
 /// What each of the nearest sources with a test of its name would make of this one.
 fn habits<'w>(workspace: &'w Workspace, source: &'w File, project: &'w str) -> impl Iterator<Item = String> + 'w {
     let conventions = source.conventions;
-    let mut neighbours: Vec<&File> =
-        workspace.sources(project, conventions).filter(|other| other.path != source.path).collect();
-    neighbours.sort_by_cached_key(|other| {
-        let is_alike = paths::extension(&other.path) == paths::extension(&source.path);
-        (
-            Reverse(shared_depth(paths::directory(&other.path), paths::directory(&source.path))),
-            paths::parts(&other.path).count(),
-            !is_alike,
-        )
-    });
-    let neighbours = neighbours
-        .into_iter()
+    // The sources that share just this much of the source's directory, shallow ones first.
+    let ring = move |directory: &'w str| {
+        let depth = |other: &File| shared_depth(paths::directory(&other.path), paths::directory(&source.path));
+        let files = workspace.files(Selection::sources(conventions).under(directory));
+        let mut ring: Vec<&File> = files
+            .filter(|other| other.path != source.path && depth(other) == paths::parts(directory).count())
+            .collect();
+        ring.sort_by_cached_key(|other| {
+            (paths::parts(&other.path).count(), paths::extension(&other.path) != paths::extension(&source.path))
+        });
+        ring
+    };
+    let neighbours = paths::ancestors(&source.path)
+        .take_while(move |directory| directory.len() >= project.len())
+        .flat_map(ring)
         .take(MAX_NEIGHBOURS)
         .filter(move |other| workspace.project(&other.path, conventions) == project);
     let habit = move |neighbour: &'w File| {
         let has_cases = |file: &File| workspace.evidence(file).is_some_and(|evidence| evidence.has_cases);
         let depth = shared_depth(paths::directory(&neighbour.path), paths::directory(&source.path));
-        let may_hold_cases = || workspace.words(neighbour).may_hold(Probe::new("test"));
-        if conventions.has_inline_tests() && may_hold_cases() && has_cases(neighbour) {
+        if workspace.has_inline_cases(neighbour) {
             return Some((Reverse(depth), false, source.path.to_string()));
         }
-        let is_its_test = |test: &&File| links::closer_source(workspace, neighbour, test).is_none() && has_cases(test);
-        let test = links::namesakes(workspace, neighbour)
+        let is_its_test = |test: &&File| names::closer_source(workspace, neighbour, test).is_none() && has_cases(test);
+        let test = names::namesakes(workspace, neighbour)
             .into_iter()
             .find(is_its_test)
             .filter(|_| !conventions.is_exempt(&neighbour.path, project))?;

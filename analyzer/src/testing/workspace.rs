@@ -1,26 +1,30 @@
 //! One checkout as a set of changes leaves it.
 
+use std::borrow::Cow;
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
-use hooks_languages::testing::{Checkout, Conventions, Module, Syntax, Target, paths};
+use hooks_languages::testing::{Checkout, Conventions, Import, Module, Syntax, Target, paths};
 use hooks_languages::{Language, Source};
 use rayon::prelude::*;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 use serde_json::Value;
 
+use super::behaviour::read_module;
 use super::evidence::Evidence;
 use super::history::History;
 use super::index::{self, Entry, File, Index};
-use super::words::{Probe, Words};
-use crate::{ChangeSet, Disk, Route, Tree, decode};
+use super::learnt::{self, Learnt};
+use super::selection::{Selection, Side};
+use super::words::{self, Holders, Words};
+use crate::{Change, ChangeSet, Disk, Route, decode};
 
 /// Larger files are data or bundles. They are neither searched nor parsed on another file's behalf.
 const MAX_BYTES: usize = 2 << 20;
 /// Fewer files than this are not worth waking other threads for.
 const MIN_BATCH: usize = 64;
-
-type Memo<T> = Mutex<FxHashMap<String, T>>;
+/// From this many changes on, listing the files of each word pays for itself.
+const MANY_CHANGES: usize = 256;
 
 pub(super) struct Workspace<'a> {
     pub root: &'a Path,
@@ -29,94 +33,167 @@ pub(super) struct Workspace<'a> {
     base: Arc<Index>,
     /// The files that the changes write, in place of those of `base`.
     written: Index,
-    touched: FxHashSet<&'a str>,
-    settings: Memo<Option<Arc<str>>>,
-    json: Memo<Option<Arc<Value>>>,
-    test_roots: Memo<Arc<[String]>>,
+    /// The paths that the changes write or remove, with the new text if it is known.
+    touched: FxHashMap<&'a str, Option<&'a Source<'a>>>,
+    pub learnt: Arc<Learnt>,
 }
 
 impl<'a> Workspace<'a> {
     pub fn new(root: &'a Path, set: &'a ChangeSet<'a>) -> Self {
-        let base = match set.route {
-            Route::Diff => Arc::new(
-                set.base
-                    .files(root)
-                    .iter()
-                    .filter_map(|path| Entry::new(path.strip_prefix(root).ok()?.to_str()?))
-                    .collect(),
-            ),
-            Route::Hook | Route::Audit | Route::Tree => index::current(root),
+        let (base, learnt, has_many_searches) = match set.route {
+            Route::Hook | Route::Audit => (index::current(root), Arc::default(), false),
+            Route::Tree => learnt::survey(root),
+            Route::Diff => {
+                let files = set.base.files(root);
+                let entries = files.iter().filter_map(|path| Entry::new(path.strip_prefix(root).ok()?.to_str()?));
+                (Arc::new(entries.collect()), Arc::default(), set.changes.len() >= MANY_CHANGES)
+            }
         };
-        let changes = || set.changes.iter().filter(|change| change.place.root == root);
-        let touched = changes()
-            .flat_map(|change| change.renamed_from.iter().chain([&change.place]))
-            .map(|place| place.relative.as_str())
-            .collect();
+        // A scan of a tree changes nothing.
+        let is_pending = |change: &&Change| set.route != Route::Tree || !base.has(&change.place.relative);
+        let changes = || set.changes.iter().filter(|change| change.place.root == root).filter(is_pending);
+        let mut touched = FxHashMap::default();
+        touched.extend(changes().filter_map(|change| Some((change.renamed_from.as_ref()?.relative.as_str(), None))));
+        touched.extend(changes().map(|change| (change.place.relative.as_str(), change.after.source())));
         let written = changes()
             .filter(|change| !change.after.is_absent())
             .filter_map(|change| Entry::new(&change.place.relative))
             .collect();
-        let (settings, json, test_roots) = Default::default();
-        Self { root, history: History::new(root, set), set, base, written, touched, settings, json, test_roots }
+        let history = History::new(root, set, Some(base.version));
+        let workspace = Self { root, history, set, base, written, touched, learnt };
+        if has_many_searches {
+            workspace.list_holders();
+        }
+        workspace
+    }
+
+    /// Whether the changes write or remove a file.
+    pub fn is_touched(&self, path: &str) -> bool {
+        self.touched.contains_key(path)
     }
 
     pub fn file(&self, path: &str) -> Option<&File> {
-        if self.touched.contains(path) { self.written.file(path) } else { self.base.file(path) }
+        if self.is_touched(path) { self.written.file(path) } else { self.base.file(path) }
     }
 
     pub fn files_under(&self, directory: &str) -> impl Iterator<Item = &File> + use<'_, 'a> {
         self.base
             .files_under(directory)
-            .filter(|file| !self.touched.contains(&*file.path))
+            .filter(|file| !self.is_touched(&file.path))
             .chain(self.written.files_under(directory))
     }
 
     /// The files of a family that have a stem or are named after it, in the order of their paths.
     pub fn named(&self, stem: &str, conventions: &Conventions) -> Vec<&File> {
         let key = index::key(stem);
-        let kept = self.base.named(key).filter(|file| !self.touched.contains(&*file.path));
+        let kept = self.base.named(key).filter(|file| !self.is_touched(&file.path));
         let mut files: Vec<_> = kept.chain(self.written.named(key)).filter(|file| file.is_of(conventions)).collect();
         files.sort_by_key(|file| &file.path);
         files
     }
 
-    /// Those of `files` that may hold one of `names`, without vendored ones.
-    pub fn mentioning<'f>(&self, files: impl Iterator<Item = &'f File>, names: &[&str]) -> Vec<&'f File> {
-        let probes: Vec<Probe> = names.iter().map(|name| Probe::new(name)).collect();
-        let mut files: Vec<&File> = files.filter(|_| !probes.is_empty()).collect();
-        let unread: Vec<&File> = files.iter().copied().filter(|file| file.words.get().is_none()).collect();
-        if unread.len() >= MIN_BATCH {
-            unread.into_par_iter().with_min_len(MIN_BATCH / 2).for_each(|file| _ = self.words(file));
-        }
-        files.retain(|file| probes.iter().any(|probe| self.words(file).may_hold(*probe)) && !self.is_vendored(file));
+    /// The selected files that hold one of `names`, without vendored ones.
+    pub fn holding(&self, among: Selection, names: &Words) -> Vec<&File> {
+        let mut files: Vec<&File> = match self.learnt.holders.get() {
+            Some(holders) => {
+                let files = holders.of(names).filter_map(|path| self.file(path));
+                files.filter(|file| self.is_among(file, among)).collect()
+            }
+            None => {
+                let mut files: Vec<&File> = self.files(among).collect();
+                self.read_words(&files);
+                files.retain(|file| self.words(file).meets(names));
+                files
+            }
+        };
+        files.retain(|file| !self.is_vendored(file));
         files
     }
 
+    pub fn mentioning(&self, among: Selection, names: &[&str]) -> Vec<&File> {
+        if names.is_empty() { Vec::new() } else { self.holding(among, &names.iter().copied().collect()) }
+    }
+
+    /// The selected files that seem to declare `name`.
+    pub fn declaring(&self, among: Selection, name: &str) -> Vec<&File> {
+        let mut files = self.mentioning(among, &[name]);
+        files.retain(|file| self.declared(file).holds(words::Probe::new(name)));
+        files
+    }
+
+    /// Lists the files of each word, after which a search no longer looks at every file.
+    fn list_holders(&self) {
+        let files: Vec<&File> = self.files_under("").collect();
+        self.read_words(&files);
+        _ = self.learnt.holders.set(Holders::new(files.iter().map(|file| (Arc::clone(&file.path), self.words(file)))));
+    }
+
+    fn read_words(&self, files: &[&File]) {
+        let unread: Vec<&&File> = files.iter().filter(|file| file.words.get().is_none()).collect();
+        if unread.len() >= MIN_BATCH {
+            unread.into_par_iter().with_min_len(MIN_BATCH / 2).for_each(|file| _ = self.words(file));
+        }
+    }
+
     pub fn words<'f>(&self, file: &'f File) -> &'f Words {
-        file.words.get_or_init(|| Words::of(self.text(&file.path).unwrap_or_default().as_bytes()))
+        file.words.get_or_init(|| Words::of(&self.text(&file.path).unwrap_or_default()))
+    }
+
+    pub fn declared<'f>(&self, file: &'f File) -> &'f Words {
+        let read = || self.text(&file.path).unwrap_or_default().lines().flat_map(words::declared_on).collect();
+        file.declared.get_or_init(read)
+    }
+
+    pub fn imported<'f>(&self, file: &'f File) -> &'f Words {
+        file.imported.get_or_init(|| words::imported(&self.text(&file.path).unwrap_or_default()))
     }
 
     pub fn module_of<'f>(&self, file: &'f File) -> Option<&'f Arc<Module>> {
-        file.module.get_or_init(|| self.read(file, |syntax| Arc::new(Module::read(syntax)))).as_ref()
+        file.module.get_or_init(|| self.read(file, read_module)).as_ref()
     }
 
     pub fn evidence<'f>(&self, file: &'f File) -> Option<&'f Evidence> {
-        let read = |syntax: &Syntax| {
-            let module = Arc::new(Module::read(syntax));
-            _ = file.module.set(Some(Arc::clone(&module)));
-            Evidence::read(syntax, module)
+        let read = |source: &Source| {
+            let syntax = Syntax::new(source)?;
+            let module = file.module.get_or_init(|| Some(Arc::new(Module::read(&syntax))));
+            Some(Evidence::read(&syntax, module.clone()?))
         };
         file.evidence.get_or_init(|| self.read(file, read)).as_ref()
     }
 
-    pub fn text(&self, path: &str) -> Option<String> {
-        let absolute = self.root.join(path);
-        let text = if self.set.route == Route::Diff || self.touched.contains(path) {
-            self.set.read_after(&absolute).ok()?
-        } else {
-            String::from_utf8(Disk.read(&absolute).ok()?).unwrap_or_else(|error| decode(error.as_bytes()).into_owned())
+    /// Whether a source has cases of its own. Most are seen to have none without a parse.
+    pub fn has_inline_cases(&self, file: &File) -> bool {
+        let is_worth_parsing = || {
+            file.evidence.get().is_some()
+                || self.read(file, |source| file.conventions.first_case_marker(source.code())).is_some()
         };
-        (text.len() <= MAX_BYTES || self.touched.contains(path)).then_some(text)
+        file.conventions.has_inline_tests()
+            && is_worth_parsing()
+            && self.evidence(file).is_some_and(|own| own.has_cases)
+    }
+
+    /// A file that the changes write is not read again, so that all rules share its tree.
+    pub fn read<T>(&self, file: &File, reader: impl FnOnce(&Source) -> Option<T>) -> Option<T> {
+        match self.touched.get(&*file.path) {
+            Some(source) => reader((*source)?),
+            None => reader(&Source::new(&file.path, &*self.text(&file.path)?)),
+        }
+    }
+
+    pub fn text(&self, path: &str) -> Option<Cow<'a, str>> {
+        if let Some(source) = self.touched.get(path) {
+            return source.map(|source| source.text().into());
+        }
+        let tree = if self.set.route == Route::Diff { self.set.base } else { &Disk };
+        let bytes = tree.read(&self.root.join(path)).ok().filter(|bytes| bytes.len() <= MAX_BYTES)?;
+        Some(String::from_utf8(bytes).unwrap_or_else(|error| decode(error.as_bytes()).into_owned()).into())
+    }
+
+    /// What an import in a file may mean. `None` if it is not of this checkout.
+    pub fn resolve(&self, import: &Import, from: &File) -> Option<Arc<[Target]>> {
+        let key =
+            [&*from.path, &import.module, import.name.as_deref().unwrap_or(if import.is_glob { "*" } else { "" })];
+        self.learnt.targets.get(&key.join("\0"), || from.conventions.resolve(import, &from.path, self).map(Arc::from))
     }
 
     /// By its path, or because its project's manifest says so.
@@ -124,7 +201,7 @@ impl<'a> Workspace<'a> {
         file.is_test_side
             || !file.conventions.code.case_markers.is_empty() && !file.conventions.has_inline_tests() && {
                 let project = self.project(&file.path, file.conventions);
-                let roots = memo(&self.test_roots, project, || {
+                let roots = self.learnt.test_roots.get(project, || {
                     let manifests = self.manifests_in(project, file.conventions.family);
                     manifests
                         .flat_map(|path| file.conventions.test_roots(path, &self.settings(path).unwrap_or_default()))
@@ -138,23 +215,24 @@ impl<'a> Workspace<'a> {
         file.conventions.is_vendored(&file.path, self.project(&file.path, file.conventions))
     }
 
-    /// The files of a family that may hold cases.
-    pub fn tests(
-        &self,
-        directory: &str,
-        conventions: &'static Conventions,
-    ) -> impl Iterator<Item = &File> + use<'_, 'a> {
-        self.files_under(directory)
-            .filter(move |file| file.is_of(conventions) && (conventions.has_inline_tests() || self.is_test_side(file)))
+    pub fn files<'w>(&'w self, among: Selection) -> impl Iterator<Item = &'w File> + use<'w, 'a> {
+        let (directory, among) = (among.directory, among.under(""));
+        // The family is the cheapest thing to tell, and leaves out most files.
+        let kept = self
+            .base
+            .files_under(directory)
+            .filter(move |file| file.is_of(among.conventions) && !self.is_touched(&file.path));
+        kept.chain(self.written.files_under(directory)).filter(move |file| self.is_among(file, among))
     }
 
-    /// The files of a family that are not test-side.
-    pub fn sources(
-        &self,
-        directory: &str,
-        conventions: &'static Conventions,
-    ) -> impl Iterator<Item = &File> + use<'_, 'a> {
-        self.files_under(directory).filter(move |file| file.is_of(conventions) && !self.is_test_side(file))
+    fn is_among(&self, file: &File, among: Selection) -> bool {
+        file.is_of(among.conventions)
+            && paths::below(&file.path, among.directory).is_some()
+            && match among.side {
+                Side::Tests => among.conventions.has_inline_tests() || self.is_test_side(file),
+                Side::Sources => !self.is_test_side(file),
+                Side::Both => true,
+            }
     }
 
     /// The nearest directory with a manifest of the family, else the root.
@@ -165,24 +243,32 @@ impl<'a> Workspace<'a> {
     }
 
     fn manifests_in(&self, directory: &str, family: &'static str) -> impl Iterator<Item = &str> + use<'_, 'a> {
-        let kept = self.base.manifests_in(directory, family).filter(|path| !self.touched.contains(path));
+        let kept = self.base.manifests_in(directory, family).filter(|path| !self.is_touched(path));
         kept.chain(self.written.manifests_in(directory, family))
-    }
-
-    fn read<T>(&self, file: &File, reader: impl FnOnce(&Syntax) -> T) -> Option<T> {
-        let source = Source::new(&file.path, self.text(&file.path)?);
-        Syntax::new(&source).map(|syntax| reader(&syntax))
     }
 }
 
 impl Checkout for Workspace<'_> {
     fn paths_under<'w>(&'w self, directory: &str) -> Box<dyn Iterator<Item = &'w str> + 'w> {
-        let kept = self.base.paths_under(directory).filter(|path| !self.touched.contains(path));
+        let kept = self.base.paths_under(directory).filter(|path| !self.is_touched(path));
         Box::new(kept.chain(self.written.paths_under(directory)))
     }
 
     fn manifests(&self) -> Box<dyn Iterator<Item = &str> + '_> {
-        Box::new(self.base.manifests().filter(|path| !self.touched.contains(path)).chain(self.written.manifests()))
+        Box::new(self.base.manifests().filter(|path| !self.is_touched(path)).chain(self.written.manifests()))
+    }
+
+    fn packages(&self, name: &str, manifest: &str, names: fn(&str) -> Vec<String>) -> Vec<String> {
+        let all = self.learnt.packages.get(manifest, || {
+            let mut all: FxHashMap<String, Vec<String>> = FxHashMap::default();
+            for path in self.manifests().filter(|path| paths::file_name(path) == manifest) {
+                for name in names(&self.settings(path).unwrap_or_default()) {
+                    all.entry(name).or_default().push(paths::directory(path).to_owned());
+                }
+            }
+            Arc::new(all)
+        });
+        all.get(name).cloned().unwrap_or_default()
     }
 
     fn project_of<'p>(&self, path: &'p str) -> &'p str {
@@ -205,26 +291,16 @@ impl Checkout for Workspace<'_> {
     }
 
     fn settings(&self, path: &str) -> Option<Arc<str>> {
-        memo(&self.settings, path, || self.text(path).map(|text| text.trim_start_matches('\u{feff}').into()))
+        self.learnt.settings.get(path, || self.text(path).map(|text| text.trim_start_matches('\u{feff}').into()))
     }
 
     fn json(&self, path: &str) -> Option<Arc<Value>> {
-        memo(&self.json, path, || {
+        self.learnt.json.get(path, || {
             jsonc_parser::parse_to_serde_value(&self.settings(path)?, &Default::default()).ok().map(Arc::new)
         })
     }
 
     fn has_file(&self, path: &str) -> bool {
-        if self.touched.contains(path) { self.written.has(path) } else { self.base.has(path) }
+        if self.is_touched(path) { self.written.has(path) } else { self.base.has(path) }
     }
-}
-
-fn memo<T: Clone>(memo: &Memo<T>, key: &str, make: impl FnOnce() -> T) -> T {
-    let lock = || memo.lock().unwrap_or_else(PoisonError::into_inner);
-    let known = lock().get(key).cloned();
-    known.unwrap_or_else(|| {
-        let value = make();
-        lock().insert(key.to_owned(), value.clone());
-        value
-    })
 }

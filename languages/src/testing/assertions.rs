@@ -12,6 +12,8 @@ const CHECKING_WORDS: &[&str] =
 /// Words of assertions that fail whenever they are reached, so that the condition around them is the real check.
 const FAILING_WORDS: &[&str] =
     &["fail", "flunk", "error", "errorf", "fatal", "fatalf", "failf", "panic", "unreachable", "record"];
+/// Starts of statements whose rest never runs.
+const SHORT_CIRCUITS: &[&str] = &["false &&", "true ||", "false and", "False and", "True or"];
 
 #[derive(Clone, Debug)]
 pub struct Assertion {
@@ -99,6 +101,7 @@ pub(super) fn find(syntax: &Syntax, units: &[Unit]) -> Vec<Assertion> {
         let always_fails = always_fails(&syntax.tokens[assertion.at..assertion.span.end.max(assertion.at + 1)]);
         assertion.effect = match always_fails {
             false if vacuous::cannot_fail(&syntax.tokens[assertion.span.clone()]) => Effect::Vacuous,
+            _ if SHORT_CIRCUITS.iter().any(|lead| tokens::starts_with(statement.tokens(), lead)) => Effect::Unreachable,
             _ => flow.effect(assertion.at, always_fails),
         };
         if always_fails && let Some(condition) = flow::leading_condition(*statement) {
@@ -119,6 +122,10 @@ fn by_name(syntax: &Syntax, at: usize) -> Option<Strength> {
         let is_raised = matches!(syntax.node_at(at).statement().first_text(), "raise" | "throw");
         let is_checked = flow::leading_condition(syntax.node_at(at).statement()).is_some();
         return is_raised.then_some(if is_checked { Strength::Firm } else { Strength::Incidental });
+    }
+    // In Swift it ends a signature.
+    if token.text == "throws" && next == "{" {
+        return None;
     }
     let heads_block = || matches!(syntax.node_at(at).statement().role(), Role::Branch | Role::Loop);
     let is_call = matches!(next, "(" | "!") || matches!(next, "<" | "{") && !heads_block();

@@ -114,7 +114,10 @@ impl<'a> TestFile<'a> {
         let marks = marks(syntax);
         for (node, head) in cases {
             let mut case = unit(node, head.name);
-            let own = [head.mark, flow::condition_around(node)].into_iter().flatten();
+            let is_inherited = node.owner().is_some_and(|class| class.has_modifier("abstract"));
+            let own = [head.mark, flow::condition_around(node), is_inherited.then_some(Mark::Unconventional)]
+                .into_iter()
+                .flatten();
             let at = case.content.start.min(case.span.end.saturating_sub(1));
             let covering = marks.iter().filter(|(_, span)| span.contains(&at));
             let mut marks: Vec<Mark> = own.chain(covering.map(|(mark, _)| *mark)).collect();

@@ -176,20 +176,19 @@ pub(crate) fn resolve(import: &Import, from: &str, checkout: &dyn Checkout) -> O
         found.extend(["src", "", "app", "src/lib"].map(|root| paths::join(&[project, root, rest])));
     }
     let mut targets: Vec<Target> = found.iter().map(|path| target(path)).collect();
-    for manifest in checkout.manifests().filter(|path| paths::file_name(path) == "package.json") {
-        let (package, Some(settings)) = (paths::directory(manifest), checkout.json(manifest)) else { continue };
-        match settings["name"].as_str().filter(|name| !name.is_empty()).and_then(|name| paths::below(specifier, name)) {
-            Some("") => targets.extend(
-                entry_points(package, checkout)
-                    .into_iter()
-                    .chain(["src", "lib", ""].map(|root| target(&paths::join(&[package, root])))),
-            ),
-            Some(rest) => {
-                let mapped = substitute(&settings["exports"], &format!("./{rest}"));
+    let name = paths::parts(specifier).take(1 + usize::from(specifier.starts_with('@'))).collect::<Vec<_>>().join("/");
+    for package in &checkout.packages(&name, "package.json", package_name) {
+        match paths::below(specifier, &name)? {
+            "" => {
+                targets.extend(entry_points(package, checkout));
+                targets.extend(["src", "lib", ""].map(|root| target(&paths::join(&[package, root]))));
+            }
+            rest => {
+                let manifest = checkout.json(&paths::join(&[package, "package.json"])).unwrap_or_default();
+                let mapped = substitute(&manifest["exports"], &format!("./{rest}"));
                 targets
                     .extend(mapped.iter().map(String::as_str).chain([rest]).flat_map(|path| sources_of(package, path)));
             }
-            None => {}
         }
     }
     (!targets.is_empty() && is_code(specifier)).then_some(targets)
@@ -204,6 +203,11 @@ pub(crate) fn exposure(spot: &Spot, _module: &Module, checkout: &dyn Checkout) -
     }
     let files = entries.iter().flat_map(|entry| checkout.find(entry, spot.path)).collect();
     layout::exposure_through(files, spot.path, checkout, resolve)
+}
+
+fn package_name(manifest: &str) -> Vec<String> {
+    let manifest: Value = serde_json::from_str(manifest).unwrap_or_default();
+    manifest["name"].as_str().map(str::to_owned).into_iter().collect()
 }
 
 /// Whether a specifier names code, and not data or styles.

@@ -193,6 +193,7 @@ fn is_exit(statement: Node) -> bool {
     let is_variable = statement.first_text() == "next" && statement.kind() != "next";
     let is_conditional = statement.role() == Role::Branch;
     EXITS.contains(&statement.first_text()) && !is_variable && !is_conditional
+        || tokens::starts_with(statement.tokens(), "Assert . Pass (")
 }
 
 /// The statement with which a branch, or the handler of a `try`, leaves its function.
@@ -239,13 +240,18 @@ fn is_dead_branch(outer: Node, inner: Node) -> bool {
     inner != decider && inner.field_name() != "initializer" && outer.first_text() != "do" && value == is_else
 }
 
-/// Whether the nearest compiler directive before a statement is `#if false`.
+/// Whether a statement is never compiled: it stands after `#if false`, or under `#[cfg(any())]`.
 fn is_switched_off(statement: Node) -> bool {
     const REACH: usize = 32;
+    let is_gate = |node: Node| {
+        ["# [ cfg ( any ( ) )", "# [ cfg ( false )"].iter().any(|off| tokens::starts_with(node.tokens(), off))
+    };
+    if statement.previous().is_some_and(is_gate) {
+        return true;
+    }
     let earlier = std::iter::successors(statement.previous(), |node| node.previous()).take(REACH);
-    let directive = earlier.into_iter().find(|node| {
-        node.first_text().starts_with('#') && (node.kind() == "directive" || node.kind().starts_with("preproc"))
-    });
+    let directive =
+        earlier.into_iter().find(|node| matches!(node.kind(), "directive" | "preproc_if" | "preproc_endif"));
     directive.is_some_and(|node| {
         node.tokens().iter().any(|token| token.text == "false") && !tokens::contains(node.tokens(), "!")
     })

@@ -78,6 +78,9 @@ pub trait Checkout {
     /// The manifests that mark projects.
     fn manifests(&self) -> Box<dyn Iterator<Item = &str> + '_>;
 
+    /// The directories of the packages of a name. Takes their manifests' file name, and what names such a text gives.
+    fn packages(&self, name: &str, manifest: &str, names: fn(&str) -> Vec<String>) -> Vec<String>;
+
     /// The directory of the project that a source or test belongs to.
     fn project_of<'p>(&self, path: &'p str) -> &'p str;
 

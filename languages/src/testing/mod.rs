@@ -26,7 +26,7 @@ pub use module::{Declaration, Function, Import, Module, TypeFacts, Visibility};
 pub use syntax::Syntax;
 pub(crate) use syntax::{Node, Role};
 pub use tokens::{Kind, Token};
-pub use window::{stands_alone, window};
+pub use window::{abridged, cut, stands_alone, surrounding, window};
 
 /// One language's test conventions.
 pub struct Conventions {
@@ -79,6 +79,10 @@ pub struct Code {
     pub has_free_functions: bool,
     /// Whether every name in a file is built in, declared in the project or imported by that file.
     pub sees_only_imports: bool,
+    /// Whether a file names its package or namespace.
+    pub has_namespaces: bool,
+    /// Whether a top-level name may be written after any receiver, as a qualified type or an extension function is.
+    pub may_follow_receiver: fn(&str) -> bool,
     /// Words of which one stands in every file with a case, where such a file may lie anywhere.
     pub case_markers: &'static [&'static str],
 }
@@ -103,6 +107,30 @@ impl Conventions {
     /// Whether tests may stand in the file that they test.
     pub fn has_inline_tests(&self) -> bool {
         self.tests.may_be_inline
+    }
+
+    /// Whether a text has a word that every file with a case has, in a language that lists such words.
+    pub fn has_case_marker(&self, text: &str) -> bool {
+        self.first_case_marker(text).is_some()
+    }
+
+    pub fn first_case_marker(&self, text: &str) -> Option<usize> {
+        self.code
+            .case_markers
+            .iter()
+            .filter_map(|marker| memchr::memmem::find(text.as_bytes(), marker.as_bytes()))
+            .min()
+    }
+
+    pub fn may_hold_inline_tests(&self, text: &str) -> bool {
+        self.has_inline_tests() && self.has_case_marker(text)
+    }
+
+    /// Whether a line lies far enough to the left to declare a name that other files can use.
+    pub fn may_head_declaration(&self, line: &str) -> bool {
+        let indent = line.len() - line.trim_ascii_start().len();
+        // Types in namespaces, and the members of extensions, are indented.
+        indent == 0 || self.code.reach == Reach::Anywhere && indent <= 8
     }
 }
 
@@ -135,6 +163,8 @@ impl Code {
         built_ins: "",
         has_free_functions: true,
         sees_only_imports: false,
+        has_namespaces: false,
+        may_follow_receiver: |_| false,
         case_markers: &[],
     };
 

@@ -150,7 +150,7 @@ impl Module {
         module.defined.extend(syntax.tokens.windows(3).filter(is_assigned_member).map(|run| run[1].text.into()));
         module.is_open = syntax.tokens.iter().any(|token| CATCH_ALLS.contains(&token.text));
         for (extended, member) in members {
-            if module.declarations.iter().all(|own| own.is_member || own.name != extended) {
+            if module.types.iter().all(|facts| facts.is_extension || facts.name != extended) {
                 module.declarations.push(member);
             }
         }

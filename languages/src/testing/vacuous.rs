@@ -54,7 +54,7 @@ pub(super) fn cannot_fail(assertion: &[Token]) -> bool {
     if assertion.len() > MAX_TOKENS {
         return false;
     }
-    if tokens::contains(assertion, "expectNotToPerformAssertions") {
+    if tokens::contains(assertion, "expectNotToPerformAssertions") || has_uncalled_matcher(assertion) {
         return true;
     }
     // Python's and Java's statement: a condition, and perhaps a message.
@@ -138,6 +138,7 @@ pub(super) fn truth(condition: &[Token]) -> Option<bool> {
         }
     }
     match condition {
+        _ if condition.len() == 7 && tokens::starts_with(condition, "cfg ! ( any ( ) )") => Some(false),
         [not, rest @ ..] if matches!(not.text, "!" | "not") => truth(rest).map(|value| !value),
         [only] if only.text.eq_ignore_ascii_case("false") || matches!(only.text, "0" | "None" | "nil" | "null") => {
             Some(false)
@@ -175,6 +176,14 @@ fn lacks_matcher(assertion: &[Token], verb: &[&str]) -> bool {
         matches!(tokens::text_at(assertion, 0), "expect" | "assertThat") && tokens::text_at(assertion, 1) == "(";
     opens && tokens::text_at(assertion, tokens::after_group(assertion, 1)).trim_matches(';').is_empty()
         || verb == ["Should"] && tokens::contains(assertion, "Should ( ) ;")
+}
+
+/// `expect(x).toBeDefined` only names its matcher.
+fn has_uncalled_matcher(assertion: &[Token]) -> bool {
+    let rest =
+        if tokens::starts_with(assertion, "expect (") { &assertion[tokens::after_group(assertion, 1)..] } else { &[] };
+    let is_matcher = tokens::text_at(rest, 1).strip_prefix("to").is_some_and(tokens::is_capitalised);
+    is_matcher && matches!(tokens::text_at(rest, 2), "" | ";")
 }
 
 /// Whether the verb is a bare `assert`, `#expect` or the like, and not a matcher that takes an expected value.

@@ -10,22 +10,19 @@ use crate::{Outline, Source};
 
 /// Words that change what the statements after them do, up to the end of their function or type.
 const FAR_REACHING: &[&str] =
-    &["return", "continue", "break", "next", "private", "protected", "pytestmark", "__test__"];
+    &["return", "continue", "break", "next", "Pass", "private", "protected", "pytestmark", "__test__"];
 /// Words that go on with the statement above.
 const CLAUSES: &[&str] = &["else", "elif", "elsif", "elseif", "end", "when", "finally", "ensure", "where"];
 const HANDLERS: &[&str] = &["catch", "except", "rescue", "on"];
 /// An expression that runs over several lines is kept whole up to this size.
 const MAX_EXPRESSION_BYTES: usize = 2048;
+const USUAL_ITEM_BYTES: usize = 4 << 10;
+/// How much code an abridged source keeps of its start.
+const START_BYTES: usize = 6 << 10;
 
 /// The byte ranges to keep of one version, given its changed lines. `None` if the whole file is needed.
 pub fn window(source: &Source, changed: Range<usize>) -> Option<Vec<Range<usize>>> {
     let lines = Lines(source.outline()?);
-    let is_skip = |carrier: &Range<usize>| carrier.start < changed.end && changed.start < carrier.end;
-    if source.candidates().iter().any(|found| found.category.is_about_tests() && is_skip(&found.carrier))
-        || source.code()[changed.clone()].contains("go:build")
-    {
-        return None;
-    }
     let tests = &source.language()?.testing.tests;
     let is_mark = |word: &str| {
         tests.head_marks.iter().chain(tests.body_marks).any(|(pattern, _)| {
@@ -46,6 +43,9 @@ pub fn window(source: &Source, changed: Range<usize>) -> Option<Vec<Range<usize>
     for token in lines.0.tokens(changed.clone()) {
         depth +=
             isize::from(matches!(token.text, "{" | "(" | "[")) - isize::from(matches!(token.text, "}" | ")" | "]"));
+        if depth < 0 && token.text == "}" && lines.is_misplaced(token.start) {
+            return None;
+        }
         if token.is_word()
             && (FAR_REACHING.contains(&token.text) || token.text.len() > 3 && is_mark(token.text))
             && !is_modifier(lines.0, token.end, token.text)
@@ -66,6 +66,41 @@ pub fn window(source: &Source, changed: Range<usize>) -> Option<Vec<Range<usize>
         lines.frame(item.start, &mut items);
     }
     Some(items)
+}
+
+/// A whole item around a line, for when its window does not parse: the largest of a usual size, else the nearest.
+pub fn surrounding(source: &Source, line: usize) -> Option<Range<usize>> {
+    let lines = Lines(source.outline()?);
+    let mut items = lines.parents(line).map(|outer| lines.item(outer));
+    let nearest = items.next().filter(|item| item.len() <= 4 * USUAL_ITEM_BYTES)?;
+    items.take_while(|item| item.len() <= USUAL_ITEM_BYTES).last().or(Some(nearest))
+}
+
+/// The start of a source and the heads of the items on some lines, inside the blocks around them.
+pub fn abridged(source: &Source, heads: &[usize]) -> Option<String> {
+    let lines = Lines(source.outline()?);
+    let first_code = lines.code_from(0)?;
+    let end = lines.code_from(lines.start((first_code + START_BYTES).min(source.code().len())))?;
+    let mut kept = Vec::new();
+    for line in heads.iter().copied().filter(|line| lines.is_code(*line)) {
+        kept.extend(lines.spine(line).into_iter().map(|line| line..lines.head_end(line)));
+        kept.push(line..lines.end(line));
+        lines.frame(line, &mut kept);
+    }
+    kept.push(0..lines.spine(end)[0]);
+    lines.frame(end, &mut kept);
+    Some(cut(source.code(), &mut kept))
+}
+
+/// The text of some ranges, which may overlap and come in any order.
+pub fn cut(text: &str, ranges: &mut [Range<usize>]) -> String {
+    ranges.sort_by_key(|range| range.start);
+    let (mut piece, mut end) = (String::new(), 0);
+    for range in ranges.iter().filter(|range| !range.is_empty()) {
+        piece.push_str(&text[range.start.max(end)..range.end.max(end)]);
+        end = end.max(range.end);
+    }
+    piece
 }
 
 /// Whether `changed` is whole statements or items that leave those around them as they are.
@@ -143,6 +178,13 @@ impl<'s> Lines<'s> {
             || HANDLERS.contains(&word)
     }
 
+    /// Whether a brace opens its line further right than the block that it closes, so that indents mislead.
+    fn is_misplaced(self, brace: usize) -> bool {
+        let line = self.start(brace);
+        let is_further_left = |group: crate::syntax::Token| self.indent(self.start(group.start)) < self.indent(line);
+        line + self.indent(line) == brace && self.0.group_around(brace).is_some_and(is_further_left)
+    }
+
     fn is_attribute(self, line: usize) -> bool {
         let first = line + self.indent(line);
         self.0.item_start(first) > first && self.0.item_start(first) >= self.end(line)
@@ -197,10 +239,15 @@ impl<'s> Lines<'s> {
         start..self.end(end.max(last + 1) - 1)
     }
 
+    /// The lines above that are indented less and less.
+    fn parents(self, line: usize) -> impl Iterator<Item = usize> + use<'s> {
+        let parent = move |line: &usize| self.above(*line, self.indent(*line).checked_sub(1)?).next();
+        std::iter::successors(self.code_from(line), parent).skip(1)
+    }
+
     /// Adds the heads and ends of the blocks around the item that starts at `line`.
     fn frame(self, line: usize, kept: &mut Vec<Range<usize>>) {
-        let parent = |line: &usize| self.above(*line, self.indent(*line).checked_sub(1)?).next();
-        for outer in std::iter::successors(self.code_from(line), parent).skip(1) {
+        for outer in self.parents(line) {
             let spine = self.spine(outer);
             let opens_block = self.text(outer).ends_with(['{', ':', '|'])
                 || matches!(self.first_word(outer), "def" | "class" | "module")

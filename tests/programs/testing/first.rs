@@ -176,3 +176,65 @@ fn a_diff_is_judged_against_its_base() {
     sandbox.write("tests/test_tax.py", TAX_TEST).commit();
     assert_eq!(run(&sandbox, "qa-scan", &["--diff", "work"]).0, 0);
 }
+
+#[test]
+fn a_large_source_gets_the_verdict_of_a_small_one() {
+    let sandbox = shop();
+    let functions =
+        |name: &str| (0..2500).map(|number| TAX.replace("gross", &format!("{name}{number}"))).collect::<String>();
+    let decide = |path: &str, text: &str| sandbox.handle(&sandbox.write_call(path, text)).decision().to_owned();
+    assert_eq!(decide("src/shop/rates.py", &functions("rate")), "deny");
+    sandbox.write("tests/test_flow.py", "from shop import rate2400\n\n\ndef test_flow():\n    assert rate2400(1)\n");
+    assert_eq!(decide("src/shop/rates.py", &functions("rate")), "pass");
+
+    sandbox.write("src/shop/old.py", functions("fee")).commit();
+    assert_eq!(decide("src/shop/fees.py", &functions("fee")), "pass");
+    let mostly_new = [functions("fee"), functions("toll"), functions("duty")].concat();
+    assert_eq!(decide("src/shop/fees.py", &mostly_new), "deny");
+
+    let members: String =
+        (0..2500).map(|number| format!("    int rate{number}() {{\n        return {number};\n    }}\n")).collect();
+    let class = format!("class Rates {{\n{members}}}\n\nclass Last {{\n{members}}}\n");
+    assert_eq!(decide("src/main/java/Rates.java", &class), "deny");
+    sandbox.write("src/test/java/FlowTest.java", "class FlowTest { @Test void runs() { assertNotNull(new Last()); } }");
+    assert_eq!(decide("src/main/java/Rates.java", &class), "pass");
+}
+
+#[test]
+fn a_diff_of_many_sources_finds_the_untested_one() {
+    let sandbox = shop();
+    sandbox.git(&["checkout", "-qb", "rates"]);
+    let mut test = "import shop\n\n\ndef test_flow():\n".to_owned();
+    for number in 0..300 {
+        sandbox.write(&format!("src/shop/part{number}.py"), TAX.replace("gross", &format!("rate{number}")));
+        test.extend((number != 7).then(|| format!("    assert shop.rate{number}(1)\n")));
+    }
+    sandbox.write("tests/test_flow.py", test).commit();
+    let (code, report) = run(&sandbox, "qa-scan", &["--diff", "work", "--format", "json"]);
+    let report: serde_json::Value = serde_json::from_str(&report).unwrap();
+    let paths: Vec<_> = report["findings"].as_array().unwrap().iter().map(|finding| &finding["path"]).collect();
+    assert_eq!((code, paths), (1, vec![&json!("src/shop/part7.py")]));
+}
+
+#[test]
+fn the_daemon_follows_head_and_the_working_tree_for_new_cases() {
+    let sandbox = shop();
+    assert!(sandbox.run("hooks-daemon", &["start"]).status.success());
+    let decide = || sandbox.forward(&sandbox.write_call("src/shop/_tax.py", TAX)).decision().to_owned();
+    assert_eq!([decide(), decide()], ["deny"; 2]);
+    sandbox.write("tests/test_flow.py", "def test_flow(client):\n    assert client.get('/')\n");
+    assert_eq!(decide(), "pass");
+    sandbox.commit();
+    assert_eq!(decide(), "deny");
+    sandbox.git(&["reset", "-q", "--soft", "HEAD~"]);
+    assert_eq!(decide(), "pass");
+}
+
+#[test]
+fn a_scan_of_the_tree_names_each_untested_source_on_request() {
+    let sandbox = shop();
+    sandbox.write("src/shop/tax.py", TAX).write("src/shop/fee.py", "def fee(net):\n    return net // 9\n");
+    sandbox.write("tests/test_money.py", TAX_TEST).commit();
+    let (code, report) = run(&sandbox, "qa-scan", &["--check", "tdd_enforcement"]);
+    assert!(code == 1 && report.contains("shop/fee.py") && !report.contains("tax.py"), "{report}");
+}

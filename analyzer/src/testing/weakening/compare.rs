@@ -202,7 +202,16 @@ impl<'v> Gains<'v> {
         let (mut shapes, mut changed) = (FxHashSet::default(), FxHashSet::default());
         for (new, old) in after.units.iter().zip(&earlier) {
             let was_case = old.is_some_and(Unit::is_case);
-            if new.is_case() && !new.is_live() || !new.is_case() && was_case && !reached.contains(new.name()) {
+            let is_never_called = || {
+                old.is_none()
+                    && !new.checks.is_empty()
+                    && after.syntax.tokens.iter().filter(|token| token.text == new.name()).count() == 1
+            };
+            let is_idle = match new.is_case() {
+                true => !new.is_live(),
+                false => !reached.contains(new.name()) && (was_case || is_never_called()),
+            };
+            if is_idle {
                 count(new.tokens, -1);
                 old.iter().for_each(|old| count(old.tokens, 1));
                 continue;

@@ -1,20 +1,22 @@
 //! Whether the code that a case tested is gone.
 
-use std::cell::OnceCell;
-
 use hooks_languages::testing::{Checkout, Import, Module, Reach, Target, Token, paths, tokens};
+use hooks_languages::{Language, Source};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::units::{Unit, Version};
 use super::uses::{Use, bindings, uses};
-use crate::Change;
-use crate::testing::excuses::read_module;
+use crate::testing::behaviour::read_module;
+use crate::testing::history::lost_names;
 use crate::testing::index::{File, key};
+use crate::testing::selection::Selection;
+use crate::testing::words::{Probe, Words};
 use crate::testing::workspace::Workspace;
-use crate::testing::{real, words};
 
 /// How many base types are followed from a type.
 const MAX_TYPES: usize = 32;
+/// A name that more sources than this hold, though none seems to declare it, is taken to be there.
+const MAX_MENTIONS: usize = 4;
 /// Words in the names of the packages that test tools come in. Their names are among a language's built-ins.
 const TOOL_WORDS: &[&str] =
     &["test", "testing", "xct", "xunit", "unit", "junit", "kotest", "assertions", "assert", "matcher"];
@@ -29,14 +31,13 @@ pub(super) struct Code<'a> {
     locals: FxHashSet<&'a str>,
     /// The type of each variable that is bound to a new object.
     variables: FxHashMap<&'a str, &'a str>,
-    removed: OnceCell<FxHashSet<Box<str>>>,
 }
 
 impl<'a> Code<'a> {
     pub fn new(workspace: &'a Workspace<'a>, test: &'a File, version: &'a Version<'a>) -> Self {
         let (locals, variables) = bindings(&version.syntax.tokens);
         let module = Module::read(version.syntax);
-        Self { workspace, test, version, module, locals, variables, removed: OnceCell::new() }
+        Self { workspace, test, version, module, locals, variables }
     }
 
     /// Whether a case, or one assertion of it, uses code that is no longer there.
@@ -166,7 +167,32 @@ impl<'a> Code<'a> {
             && !owner.is_empty()
             && !is_tool
             && !self.test.conventions.code.is_built_in(member)
+            && !self.may_come_from_elsewhere(owner, member)
             && self.type_lacks(owner, member)
+    }
+
+    /// Whether `owner` may be another type than the project's of that name, or get `member` from outside it.
+    fn may_come_from_elsewhere(&self, owner: &str, member: &str) -> bool {
+        let (workspace, conventions) = (self.workspace, self.test.conventions);
+        let is_own_type = self.module.types.iter().any(|facts| facts.name == owner && !facts.is_extension);
+        let gives_it = |file: &&File| {
+            file.path != self.test.path && workspace.is_test_side(file)
+                || conventions.has_inline_tests() && workspace.words(file).holds(Probe::new("trait"))
+        };
+        // A variable that is only named like a type tells little.
+        let is_doubtful = || {
+            let is_that_type =
+                |name: &str| tokens::is_capitalised(name) && name.eq_ignore_ascii_case(&owner.replace(['_', '@'], ""));
+            let is_in_test = self.version.syntax.tokens.iter().any(|token| is_that_type(token.text));
+            !is_in_test && !self.is_subject(&format!("{owner}.{}", paths::extension(&self.test.path)))
+                || !workspace
+                    .mentioning(Selection::sources(conventions), &[member])
+                    .iter()
+                    .all(|file| file.path == self.test.path)
+        };
+        is_own_type && self.test.is_test_side
+            || !tokens::is_capitalised(owner) && is_doubtful()
+            || workspace.declaring(Selection::all(conventions), member).iter().any(gives_it)
     }
 
     /// Whether the project declares a type and all its bases, and none of them has `member`.
@@ -179,8 +205,7 @@ impl<'a> Code<'a> {
         let mut types = vec![name.to_owned()];
         for next in 0..MAX_TYPES {
             let Some(name) = types.get(next).cloned() else { break };
-            let mut files = workspace.mentioning(workspace.sources("", conventions), &[&name]);
-            files.retain(|file| workspace.text(&file.path).is_some_and(|text| real::may_declare(&text, &name, false)));
+            let mut files = workspace.declaring(Selection::sources(conventions), &name);
             files.extend(workspace.named(&name, conventions).into_iter().filter(|file| !workspace.is_test_side(file)));
             let modules = files.into_iter().filter_map(|file| workspace.module_of(file));
             let modules: Vec<_> =
@@ -216,7 +241,8 @@ impl<'a> Code<'a> {
                 })
             })
         };
-        !self.version.has_helper(member) && !self.declaring(member, true).iter().any(extends)
+        !self.version.has_helper(member)
+            && !workspace.declaring(Selection::all(self.test.conventions), member).iter().any(extends)
     }
 
     /// Whether a case calls a function or uses a type that neither the project nor anything that it imports provides.
@@ -254,7 +280,7 @@ impl<'a> Code<'a> {
             .chain(fixtures)
             .filter(is_candidate)
             .map(|chain| chain.names[0])
-            .filter(|name| !self.is_declared(name) && !self.is_used_elsewhere(name))
+            .filter(|name| !self.is_used_elsewhere(name) && !self.is_declared(name))
             .collect();
         let is_named_after =
             |name: &&str| self.test.conventions.tested_stems(&self.test.path).iter().any(|stem| key(stem) == key(name));
@@ -269,97 +295,92 @@ impl<'a> Code<'a> {
 
     /// Whether the code uses a name that a source declared a few commits ago, and no longer does.
     fn uses_removed_name(&self, case: &Unit, part: &[Token], is_whole: bool) -> bool {
-        let removed = self.removed.get_or_init(|| {
-            let history = &self.workspace.history;
-            history
-                .uncommitted()
-                .into_iter()
-                .chain(history.recent())
-                .flat_map(|change| self.removed_by(change))
-                .collect()
-        });
+        let (history, conventions) = (&self.workspace.history, self.test.conventions);
         let helpers = if is_whole { self.version.with_helpers(case) } else { Vec::new() };
-        let mut code = part.iter().chain(helpers.iter().flat_map(|helper| helper.tokens));
-        let is_subject_gone = || {
-            is_whole
-                && self
-                    .test
-                    .conventions
-                    .tested_stems(&self.test.path)
-                    .iter()
-                    .any(|stem| removed.contains(format!("/{}", key(stem)).as_str()))
+        let code = part.iter().chain(helpers.iter().flat_map(|helper| helper.tokens));
+        let names = code.filter(|token| token.is_word() || token.text.starts_with(':'));
+        let mut names: FxHashSet<&str> = names.map(|token| token.text.trim_start_matches(':')).collect();
+        names.retain(|name| !self.locals.contains(name) && !conventions.code.is_built_in(name));
+        let used: Words = names.iter().copied().collect();
+        let is_source = |path: &str| {
+            Language::for_path(path).is_some_and(|language| language.testing.family == conventions.family)
+                && !conventions.is_test_side(path)
         };
-        code.any(|token| removed.contains(token.text.trim_start_matches(':'))) || is_subject_gone()
+        let is_in_working_tree = history.uncommitted().into_iter().any(|change| {
+            let Some(old) = change.before().source().filter(|old| is_source(old.path())) else { return false };
+            let path = &change.place.relative;
+            let lost = lost_names(old.code(), &self.workspace.text(path).unwrap_or_default());
+            is_whole && self.is_subject_gone(old.path(), path) || lost.meets(&used) && self.has_lost(old, path, &names)
+        });
+        is_in_working_tree
+            || history.recent().iter().filter(|loss| is_source(&loss.path)).any(|loss| {
+                let may_be_gone = |name: &&str| {
+                    loss.names.holds(Probe::new(name))
+                        && (self.is_subject(&loss.path) || !self.is_declared_by_source(name))
+                };
+                is_whole && self.is_subject_gone(&loss.path, &loss.path)
+                    || loss.names.meets(&used)
+                        && names.iter().any(may_be_gone)
+                        && history.before(loss).is_some_and(|old| self.has_lost(&old, &loss.path, &names))
+            })
     }
 
-    /// The names in this test that a change takes from a source. A deleted source gives `/` and the key of its stem too.
-    fn removed_by(&self, change: &Change) -> Vec<Box<str>> {
+    /// Whether the test is named after a source.
+    fn is_subject(&self, path: &str) -> bool {
         let conventions = self.test.conventions;
-        let is_source = |old: &&hooks_languages::Source| {
-            old.language().is_some_and(|language| language.testing.family == conventions.family)
-                && !conventions.is_test_side(old.path())
-        };
-        let Some(old) = change.before().source().filter(is_source) else { return Vec::new() };
-        let now = self.workspace.file(&change.place.relative);
-        let Some(was) = read_module(old) else { return Vec::new() };
-        let is = now.and_then(|file| self.workspace.module_of(file));
-        let stem = conventions.source_stem(old.path());
-        let is_subject = conventions.tested_stems(&self.test.path).iter().any(|tested| key(tested) == key(stem));
-        let is_in_test = |name: &str| words::occurrences(self.version.syntax.code(), name).next().is_some();
+        conventions.tested_stems(&self.test.path).iter().any(|tested| key(tested) == key(conventions.source_stem(path)))
+    }
+
+    /// Whether the source that the test is named after is deleted, and no other has its name.
+    fn is_subject_gone(&self, old_path: &str, path: &str) -> bool {
+        let (workspace, conventions) = (self.workspace, self.test.conventions);
+        workspace.file(path).is_none()
+            && self.is_subject(old_path)
+            && workspace
+                .named(conventions.source_stem(old_path), conventions)
+                .iter()
+                .all(|file| workspace.is_test_side(file))
+    }
+
+    /// Whether `old` declared one of `names`, which is neither in the file now at `path` nor in another source.
+    fn has_lost(&self, old: &Source, path: &str, names: &FxHashSet<&str>) -> bool {
+        let (now, Some(was)) = (self.workspace.file(path), read_module(old)) else { return false };
         let is_borrowed = |name: &str| {
             was.imports.iter().any(|import| {
-                import.local.as_deref() == Some(name)
-                    || tokens::words(&import.module).any(|word| word == name) && import.module.contains(name)
+                import.local.as_deref() == Some(name) || tokens::words(&import.module).any(|word| word == name)
             })
         };
-        let lost = was
-            .own_names()
-            .filter(|name| is.is_none_or(|is| !is.defined.contains(*name)) && is_in_test(name) && !is_borrowed(name));
-        let lost = lost.filter(|name| {
-            !conventions.code.is_built_in(name)
-                && !self.locals.contains(name)
-                && (is_subject && now.is_some() && !was.declares(name) || !self.is_declared_by_source(name))
-        });
-        let is_last_of_its_name = now.is_none()
-            && self.workspace.named(stem, conventions).iter().all(|file| self.workspace.is_test_side(file));
-        lost.map(Box::from).chain(is_last_of_its_name.then(|| format!("/{}", key(stem)).into())).collect()
-    }
-
-    fn declaring(&self, name: &str, is_member: bool) -> Vec<&'a File> {
-        let (workspace, conventions) = (self.workspace, self.test.conventions);
-        let files = workspace.files_under("").filter(|file| file.is_of(conventions));
-        let mut files = workspace.mentioning(files, &[name]);
-        files.retain(|file| {
-            !is_member || workspace.text(&file.path).is_some_and(|text| real::may_declare(&text, name, true))
-        });
-        files.sort_by_cached_key(|file| {
-            !workspace.text(&file.path).is_some_and(|text| real::may_declare(&text, name, true))
-        });
-        files
+        let is_kept = |name: &str| now.is_some_and(|file| self.defines(file, name));
+        let mut lost = was.own_names().filter(|name| names.contains(name) && !is_kept(name) && !is_borrowed(name));
+        // Other types may have a member of the same name.
+        let is_subjects_member = |name: &str| now.is_some() && self.is_subject(old.path()) && !was.declares(name);
+        lost.any(|name| is_subjects_member(name) || !self.is_declared_by_source(name))
     }
 
     fn is_declared_by_source(&self, name: &str) -> bool {
-        self.declaring(name, false)
-            .into_iter()
-            .any(|file| !self.workspace.is_test_side(file) && self.defines(file, name))
+        self.is_defined_among(Selection::sources(self.test.conventions), name)
     }
 
     fn is_declared(&self, name: &str) -> bool {
-        let is_helper = |file: &File| {
+        let (workspace, conventions) = (self.workspace, self.test.conventions);
+        let is_local = conventions.code.reach == Reach::Directory && self.module.imports.is_empty();
+        let directory = if is_local { paths::directory(&self.test.path) } else { "" };
+        let is_helper = |file: &&File| {
             file.path != self.test.path
-                && self.workspace.module_of(file).is_some_and(|module| module.own_names().any(|own| own == name))
-        };
-        let is_near = |file: &File| {
-            self.test.conventions.code.reach != Reach::Directory
-                || !self.module.imports.is_empty()
-                || paths::directory(&file.path) == paths::directory(&self.test.path)
+                && workspace.is_test_side(file)
+                && workspace.module_of(file).is_some_and(|module| module.own_names().any(|own| own == name))
         };
         self.module.types.iter().any(|facts| facts.name == name) && self.test.is_test_side
-            || self
-                .declaring(name, false)
-                .into_iter()
-                .filter(|file| is_near(file))
-                .any(|file| if self.workspace.is_test_side(file) { is_helper(file) } else { self.defines(file, name) })
+            || self.is_defined_among(Selection::sources(conventions).under(directory), name)
+            || workspace.declaring(Selection::tests(conventions).under(directory), name).iter().any(is_helper)
+    }
+
+    fn is_defined_among(&self, among: Selection, name: &str) -> bool {
+        let files = self.workspace.mentioning(among, &[name]);
+        let is_likely = |file: &&File| self.workspace.declared(file).holds(Probe::new(name));
+        files.iter().copied().filter(is_likely).any(|file| self.defines(file, name))
+            || files.len() > MAX_MENTIONS
+            || files.iter().any(|file| self.defines(file, name))
     }
 
     fn defines(&self, file: &File, name: &str) -> bool {
@@ -369,12 +390,10 @@ impl<'a> Code<'a> {
     /// A library's names turn up in other files too.
     fn is_used_elsewhere(&self, name: &str) -> bool {
         self.test.conventions.code.reach != Reach::Directory
-            && self.declaring(name, false).iter().any(|file| {
-                file.path != self.test.path
-                    && self
-                        .workspace
-                        .text(&file.path)
-                        .is_some_and(|text| words::occurrences(&text, name).next().is_some())
-            })
+            && self
+                .workspace
+                .mentioning(Selection::all(self.test.conventions), &[name])
+                .iter()
+                .any(|file| file.path != self.test.path)
     }
 }

@@ -11,6 +11,7 @@ use std::cell::LazyCell;
 
 use hooks_languages::testing::{Effect, Mark, Syntax, Token, tokens};
 use hooks_languages::{Language, Position, Source};
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use self::compare::{Fault, Weakening, case_values, compare, mostly};
@@ -20,9 +21,10 @@ use super::excuses::{NewCase, any_new_case};
 use super::history::History;
 use super::index::File;
 use super::real;
+use super::selection::Selection;
 use super::words::Probe;
 use super::workspace::Workspace;
-use crate::{Change, ChangeSet, Content, FileRule, Finding, Level, Route};
+use crate::{Change, ChangeSet, Content, FileRule, Finding, Level, Place, Route};
 
 const HELP: &str = "Keep the test as strong as it is, and fix the code that fails it.";
 const HELP_TO_MOVE: &str =
@@ -35,41 +37,66 @@ pub struct TestWeakening;
 
 impl FileRule for TestWeakening {
     fn check(&self, changes: &[&Change], set: &ChangeSet) -> Vec<Finding> {
+        let suspects: Vec<Suspect> = match changes {
+            [only] => suspect(only).into_iter().collect(),
+            _ => changes.par_iter().filter_map(|change| suspect(change).inspect(Suspect::parse)).collect(),
+        };
         let mut workspaces = Vec::new();
-        changes.iter().flat_map(|change| judge(change, set, &mut workspaces).unwrap_or_default()).collect()
+        suspects.iter().flat_map(|suspect| judge(suspect, set, &mut workspaces).unwrap_or_default()).collect()
     }
 }
 
-fn judge<'a>(change: &'a Change, set: &'a ChangeSet<'a>, workspaces: &mut Vec<Workspace<'a>>) -> Option<Vec<Finding>> {
+/// A change to a test that is not plainly harmless.
+struct Suspect<'a> {
+    change: &'a Change<'a>,
+    /// Where the old text lies.
+    place: &'a Place,
+    old: &'a Source<'a>,
+    /// `None` if the runner would find no such file.
+    new: Option<&'a Source<'a>>,
+}
+
+impl Suspect<'_> {
+    /// A source keeps its tree, so this lets the files of a large change be parsed side by side.
+    fn parse(&self) {
+        self.new.into_iter().chain([self.old]).for_each(|source| _ = source.tree());
+    }
+}
+
+fn suspect<'a>(change: &'a Change<'a>) -> Option<Suspect<'a>> {
     let place = change.renamed_from.as_ref().unwrap_or(&change.place);
     let conventions = Language::for_path(&place.relative)?.testing;
-    let (is_test_side, markers) = (conventions.is_test_side(&place.relative), conventions.code.case_markers);
-    if !is_test_side && markers.is_empty()
+    let is_test_side = conventions.is_test_side(&place.relative);
+    if !is_test_side && conventions.code.case_markers.is_empty()
         || matches!(change.after, Content::Unknown)
         || conventions.is_vendored(&place.relative, "")
     {
         return None;
     }
-    let old = change.before().source()?;
-    if !is_test_side
-        && !markers.iter().any(|marker| memchr::memmem::find(old.code().as_bytes(), marker.as_bytes()).is_some())
-    {
-        return None;
-    }
+    let old = change.before().source().filter(|old| is_test_side || conventions.has_case_marker(old.code()))?;
     let is_renamed_away = conventions.is_collected(&place.relative)
         && !conventions.is_collected(&change.place.relative)
         && !conventions.has_inline_tests()
         || Language::for_path(&change.place.relative).is_none();
+    let new = change.after.source().filter(|_| !is_renamed_away);
+    new.is_none_or(|new| !screen::is_harmless(old, new)).then_some(Suspect { change, place, old, new })
+}
+
+fn judge<'a>(
+    suspect: &Suspect<'a>,
+    set: &'a ChangeSet<'a>,
+    workspaces: &mut Vec<Workspace<'a>>,
+) -> Option<Vec<Finding>> {
+    let Suspect { change, place, old, new } = *suspect;
+    let (conventions, is_test_side) = (old.language()?.testing, old.is_test_side());
+    let is_renamed_away = new.is_none() && !change.after.is_absent();
     let empty = Source::new(&place.relative, "");
-    let new = change.after.source().filter(|_| !is_renamed_away).unwrap_or(&empty);
-    if screen::is_harmless(old, new) {
-        return None;
-    }
+    let new = new.unwrap_or(&empty);
     let (old_syntax, new_syntax) = (Syntax::new(old)?, Syntax::new(new)?);
     let (before, after) = (Version::new(&old_syntax), Version::new(&new_syntax));
     let mut found = compare(&before, &after);
     if set.route != Route::Diff && !found.is_empty() {
-        keep_held(&mut found, &before, old, &History::new(&place.root, set), place);
+        keep_held(&mut found, &before, old, &History::new(&place.root, set, None), place);
     }
     if found.is_empty() {
         return None;
@@ -119,7 +146,7 @@ fn judge<'a>(change: &'a Change, set: &'a ChangeSet<'a>, workspaces: &mut Vec<Wo
 }
 
 /// Keeps what git holds: an agent may rework its own draft.
-fn keep_held(found: &mut Vec<Weakening>, before: &Version, old: &Source, history: &History, place: &crate::Place) {
+fn keep_held(found: &mut Vec<Weakening>, before: &Version, old: &Source, history: &History, place: &Place) {
     let mut is_held = vec![false; found.len()];
     for text in history.versions(place) {
         let source = Source::new(old.path(), text);
@@ -192,17 +219,13 @@ fn has_copy(before: &Version, case: &Unit, test: &File, workspace: &Workspace) -
         .filter(|stem| before.syntax.tokens.iter().any(|token| token.text == stem));
     let names: Vec<String> = names.map(str::to_owned).chain(subject).collect();
     let probes: Vec<Probe> = names.iter().map(|name| Probe::new(name)).collect();
-    let others = workspace.tests("", test.conventions).filter(|other| other.path != test.path);
-    let candidates = workspace.mentioning(
-        others,
-        &names.iter().max_by_key(|name| name.len()).map(String::as_str).into_iter().collect::<Vec<_>>(),
-    );
-    candidates.into_iter().filter(|other| probes.iter().all(|probe| workspace.words(other).may_hold(*probe))).any(
-        |other| {
-            other.is_run()
-                && workspace.evidence(other).is_some_and(|evidence| evidence.live_cases.contains(&case.fingerprint))
-        },
-    )
+    let longest = names.iter().max_by_key(|name| name.len()).map(String::as_str);
+    workspace.mentioning(Selection::tests(test.conventions), longest.as_slice()).into_iter().any(|other| {
+        other.path != test.path
+            && other.is_run()
+            && probes.iter().all(|probe| workspace.words(other).holds(*probe))
+            && workspace.evidence(other).is_some_and(|evidence| evidence.live_cases.contains(&case.fingerprint))
+    })
 }
 
 /// Whether an uncommitted case does the work of a removed case or assertion.

@@ -5,24 +5,26 @@
 
 use std::ops::Range;
 
-use hooks_languages::Source;
-use hooks_languages::testing::{Syntax, Token, stands_alone, window};
+use hooks_languages::testing::{Syntax, Token, cut, stands_alone, surrounding, window};
+use hooks_languages::{Category, Source, Suppression};
 use imara_diff::{Algorithm, Diff, InternedInput};
 use rustc_hash::FxHashMap;
 
 use super::compare::compare;
-use super::units::Version;
+use super::units::{Unit, Version};
 use crate::ends::{common_end, common_start};
-use crate::testing::real::may_declare;
+use crate::testing::words::may_declare;
 
 /// A smaller change is one hunk, without a search for the lines that stay.
 const MAX_UNDIVIDED_BYTES: usize = 256;
 const MAX_HUNKS: usize = 64;
 /// What the outline takes for a comment, and yet can switch a case off.
-const ACTIVE_COMMENTS: &[&str] = &["@requires", "if ", "#e", "build", "Output"];
+const ACTIVE_COMMENTS: &[&str] = &["@requires", "@test", "@expected", "#if", "# if", "#e", "go:build", "utput:"];
 
 /// Changed lines, as bytes of the old text and of the new.
 type Hunk = [Range<usize>; 2];
+/// The parts of each version that are parsed.
+type Kept = [Vec<Range<usize>>; 2];
 
 pub(super) fn is_harmless(old: &Source, new: &Source) -> bool {
     screen([old, new]).unwrap_or_default()
@@ -32,61 +34,121 @@ fn screen(sources: [&Source; 2]) -> Option<bool> {
     let texts = sources.map(Source::code);
     let hunks = hunks(texts);
     let Some(last) = hunks.last() else { return Some(true) };
-    let markers = sources[0].language()?.testing.code.case_markers;
-    let first_case =
-        || markers.iter().filter_map(|marker| memchr::memmem::find(texts[0].as_bytes(), marker.as_bytes())).min();
+    let conventions = sources[0].language()?.testing;
     let opens_comment = |hunk: &Hunk| texts[1][hunk[1].clone()].contains("/*");
     if !sources[0].is_test_side()
-        && sources[0].language()?.testing.has_inline_tests()
-        && last[0].end <= first_case()?
+        && conventions.has_inline_tests()
+        && last[0].end <= conventions.first_case_marker(texts[0])?
         && !hunks.iter().any(opens_comment)
     {
         return Some(true);
     }
     let outlines = [sources[0].outline()?, sources[1].outline()?];
     // A new comment or string may have swallowed the lines that follow.
-    let resumes_alike = |hunk: &Hunk| {
-        outlines[0].is_code(hunk[0].end.saturating_sub(1)) == outlines[1].is_code(hunk[1].end.saturating_sub(1))
-    };
+    let resumes_in_code = |side: usize, at: usize| at == 0 || outlines[side].is_code(at - 1);
+    let resumes_alike = |hunk: &Hunk| resumes_in_code(0, hunk[0].end) == resumes_in_code(1, hunk[1].end);
     if hunks.len() > MAX_HUNKS || !hunks.iter().all(resumes_alike) {
         return None;
     }
-    let only_adds_prose = |hunk: &Hunk| {
-        let added = &texts[1][hunk[1].clone()];
-        hunk[0].is_empty()
-            && outlines[1].trim(hunk[1].clone()).is_empty()
-            && !ACTIVE_COMMENTS.iter().any(|sign| added.contains(sign))
-    };
-    if hunks.iter().all(only_adds_prose) {
+    if hunks.iter().all(|hunk| [0, 1].iter().all(|side| is_inert(sources[*side], &hunk[*side], *side == 0))) {
         return Some(true);
     }
-    let (mut kept, mut only_adds) = ([Vec::new(), Vec::new()], true);
+    let switches_of = |hunk: &Hunk| [0, 1].map(|side| switches(&texts[side][hunk[side].clone()]).collect::<Vec<_>>());
+    if hunks.iter().map(switches_of).any(|[was, is]| was != is) {
+        return None;
+    }
+    let conditions = hunks.iter().flat_map(|hunk| suppressions_on(sources[1], &hunk[1])).filter(is_condition).count();
+    let (mut kept, mut only_adds) = ([Vec::new(), Vec::new()], conditions == 0);
     for hunk in &hunks {
-        for side in [0, 1] {
-            let ranges = window(sources[side], hunk[side].clone())?;
-            only_adds &= if side == 0 {
-                texts[0][hunk[0].clone()].trim().is_empty()
-            } else {
-                stands_alone(sources[1], hunk[1].clone(), &ranges)
-            };
-            kept[1 - side].extend(
-                ranges
-                    .iter()
-                    .map(|range| across(&hunks, side, range.start, false)..across(&hunks, side, range.end, true)),
-            );
-            kept[side].extend(ranges.into_iter().chain([hunk[side].clone()]));
+        let windows = [window(sources[0], hunk[0].clone())?, window(sources[1], hunk[1].clone())?];
+        only_adds &=
+            texts[0][hunk[0].clone()].trim().is_empty() && stands_alone(sources[1], hunk[1].clone(), &windows[1]);
+        for (side, ranges) in windows.into_iter().enumerate() {
+            ranges.into_iter().for_each(|range| keep(&mut kept, &hunks, side, range));
+            kept[side].push(hunk[side].clone());
         }
     }
     if only_adds {
         return Some(true);
     }
-    let [old, new] = [0, 1].map(|side| Source::fragment(sources[side].path(), cut(texts[side], &mut kept[side])));
-    let syntaxes = [Syntax::new(&old)?, Syntax::new(&new)?];
-    if syntaxes.iter().any(Syntax::is_broken) {
+    judge(sources, &mut kept, conditions, false).or_else(|| {
+        for (hunk, side) in hunks.iter().flat_map(|hunk| [(hunk, 0), (hunk, 1)]) {
+            keep(&mut kept, &hunks, side, surrounding(sources[side], hunk[side].start)?);
+        }
+        judge(sources, &mut kept, conditions, true)
+    })
+}
+
+/// The lines that tell the compiler to leave out code, which may lie far from them.
+fn switches(text: &str) -> impl Iterator<Item = &str> {
+    let is_switch =
+        |line: &&str| ["//go:build", "#![cfg(", "#if false", "#if FALSE"].iter().any(|start| line.starts_with(start));
+    text.lines().map(str::trim).filter(is_switch)
+}
+
+/// Keeps a range of one version, and what stands for it in the other.
+fn keep(kept: &mut Kept, hunks: &[Hunk], side: usize, range: Range<usize>) {
+    kept[1 - side].push(across(hunks, side, range.start, false)..across(hunks, side, range.end, true));
+    kept[side].push(range);
+}
+
+/// Whether the kept parts show no harm, given how many conditional skips the new lines hold. `None` if they do not parse.
+fn judge(sources: [&Source; 2], kept: &mut Kept, conditions: usize, are_whole_items: bool) -> Option<bool> {
+    let parts = [0, 1].map(|side| Source::fragment(sources[side].path(), cut(sources[side].code(), &mut kept[side])));
+    let syntaxes = [Syntax::new(&parts[0])?, Syntax::new(&parts[1])?];
+    let (before, after) = (Version::new(&syntaxes[0]), Version::new(&syntaxes[1]));
+    // Where the grammar could not read a whole case before the change, the whole file would tell no more.
+    let is_beyond_grammar = are_whole_items && syntaxes[0].is_broken() && before.units.iter().any(Unit::is_live);
+    if syntaxes.iter().any(Syntax::is_broken) && !is_beyond_grammar {
         return None;
     }
-    let (before, after) = (Version::new(&syntaxes[0]), Version::new(&syntaxes[1]));
-    Some(compare(&before, &after).is_empty() && !changes_a_helper_call(&syntaxes, &after, texts[0]))
+    let sees_conditions = || {
+        parts[1].candidates().iter().filter(is_condition).count() >= conditions
+            && conditions_outside_cases(&parts[0], &before).eq(conditions_outside_cases(&parts[1], &after))
+    };
+    Some(
+        (conditions == 0 || sees_conditions())
+            && compare(&before, &after).is_empty()
+            && !changes_a_helper_call(&syntaxes, &after, sources[0].code()),
+    )
+}
+
+/// Whether some lines hold nothing but prose, or an attribute that silences a linter.
+fn is_inert(source: &Source, lines: &Range<usize>, is_removed: bool) -> bool {
+    let (text, Some(outline)) = (&source.code()[lines.clone()], source.outline()) else { return false };
+    // In PHP, the way a comment opens decides whether the tags in it count.
+    if ACTIVE_COMMENTS.iter().any(|sign| text.contains(sign)) || is_removed && text.contains("/**") {
+        return false;
+    }
+    let code = outline.trim(lines.clone());
+    let covers = |found: &Suppression| found.carrier.start <= code.start && code.end <= found.carrier.end;
+    code.is_empty()
+        || suppressions_on(source, lines).any(covers)
+            && !suppressions_on(source, lines)
+                .any(|found| found.category.is_about_tests() && lines.contains(&found.directive.start))
+}
+
+/// The conditional skips that can reach cases far from them, as from a class or a set-up hook.
+fn conditions_outside_cases<'s>(source: &'s Source, version: &'s Version) -> impl Iterator<Item = &'s str> {
+    let is_in_case = |at: usize| {
+        let mut ends = version
+            .units
+            .iter()
+            .filter(|unit| unit.is_case())
+            .filter_map(|case| case.tokens.first().zip(case.tokens.last()));
+        ends.any(|(first, last)| (first.offset..=last.offset).contains(&at))
+    };
+    let outside =
+        source.candidates().iter().filter(is_condition).filter(move |found| !is_in_case(found.directive.start));
+    outside.map(|found| &source.code()[found.carrier.clone()])
+}
+
+fn is_condition(found: &&Suppression) -> bool {
+    found.category == Category::TestConditional
+}
+
+fn suppressions_on<'s>(source: &'s Source, lines: &'s Range<usize>) -> impl Iterator<Item = &'s Suppression> {
+    source.candidates().iter().filter(|found| found.carrier.start < lines.end && lines.start < found.carrier.end)
 }
 
 /// Whether there are fewer calls of a function of the file, whose assertions the window cannot see.
@@ -98,15 +160,13 @@ fn changes_a_helper_call(syntaxes: &[Syntax; 2], after: &Version, text: &str) ->
         syntax.tokens.windows(2).filter(is_call).for_each(|pair| *counts.entry(pair[0].text).or_default() += step);
     }
     let is_any_lost = counts.values().any(|count| *count > 0);
-    let is_in_window = |name: &str| syntaxes.iter().any(|syntax| may_declare(syntax.code(), name, true));
+    let is_in_window = |name: &str| syntaxes.iter().any(|syntax| may_declare(syntax.code(), name));
     // A new call matters only if its name passes for an assertion, which the function may belie.
     let is_assertion =
         |name: &str| after.units.iter().flat_map(|unit| &unit.checks).any(|check| check.name.text == name);
     let matters = |name: &str, count: isize| count > 0 || count < 0 && is_assertion(name);
     is_any_lost
-        && counts
-            .iter()
-            .any(|(name, count)| matters(name, *count) && !is_in_window(name) && may_declare(text, name, true))
+        && counts.iter().any(|(name, count)| matters(name, *count) && !is_in_window(name) && may_declare(text, name))
 }
 
 fn hunks([old, new]: [&str; 2]) -> Vec<Hunk> {
@@ -143,16 +203,6 @@ fn across(hunks: &[Hunk], side: usize, offset: usize, is_end: bool) -> usize {
         Some(hunk) => hunk[1 - side].start,
         None => offset,
     }
-}
-
-fn cut(text: &str, ranges: &mut [Range<usize>]) -> String {
-    ranges.sort_by_key(|range| range.start);
-    let (mut piece, mut end) = (String::new(), 0);
-    for range in ranges.iter().filter(|range| !range.is_empty()) {
-        piece.push_str(&text[range.start.max(end)..range.end.max(end)]);
-        end = end.max(range.end);
-    }
-    piece
 }
 
 #[cfg(test)]

@@ -58,6 +58,8 @@ pub(crate) static CONVENTIONS: Conventions = Conventions {
             Is Has Does It Mock Substitute Record Func Action IDisposable IEquatable IComparable *Exception",
         case_markers: &["[Fact", "[Theory", "[Test"],
         has_free_functions: false,
+        has_namespaces: true,
+        may_follow_receiver: tokens::is_capitalised,
         ..Code::USUAL
     },
 };
@@ -124,8 +126,10 @@ fn case(node: Node) -> Option<Head> {
     // Only xUnit runs a method that is not public.
     let head = Head { asserts: expects || has_result, ..Head::new(name) }
         .marked_if(!is_xunit && !node.has_modifier("public"), Mark::Uncollected);
+    let is_passed_over =
+        |class: Node| is_mstest && is_unmarked_class(class) || is_xunit && class.has_modifier("internal");
     Some(
-        head.marked_if(is_mstest && node.owner().is_some_and(is_unmarked_class), Mark::Unconventional)
+        head.marked_if(node.owner().is_some_and(is_passed_over), Mark::Unconventional)
             .marked_if(expects, Mark::ExpectedPanic),
     )
 }

@@ -102,6 +102,11 @@ fn assertion(syntax: &Syntax, at: usize) -> Option<Strength> {
 }
 
 fn describe(syntax: &Syntax, module: &mut Module) {
+    // A named constructor is used like a static method.
+    for signature in syntax.nodes().filter(|node| node.kind().ends_with("constructor_signature")) {
+        let head = signature.tokens().iter().take_while(|token| token.text != "(");
+        module.defined.extend(head.last().map(|name| name.text.into()));
+    }
     for directive in syntax.with_role(Role::Import) {
         let is_exported = directive.first_text() != "import";
         let local = directive
@@ -122,18 +127,14 @@ fn resolve(import: &Import, from: &str, checkout: &dyn Checkout) -> Option<Vec<T
         return (!module.contains(':')).then(|| vec![Target::Path(paths::join(&[paths::directory(from), module]))]);
     };
     let (package, inner) = rest.split_once('/')?;
-    let is_named = |manifest: &&str| {
-        let text = checkout.settings(manifest).unwrap_or_default();
-        text.lines().any(|line| {
-            line.strip_prefix("name:")
-                .is_some_and(|name| name.split('#').next().unwrap_or(name).trim().trim_matches(['"', '\'']) == package)
-        })
-    };
-    let own = paths::join(&[checkout.project_of(from), "pubspec.yaml"]);
-    let manifest = std::iter::once(own.as_str())
-        .chain(checkout.manifests().filter(|path| paths::file_name(path) == "pubspec.yaml"))
-        .find(is_named)?;
-    Some(vec![Target::Path(paths::join(&[paths::directory(manifest), "lib", inner]))])
+    let packages = checkout.packages(package, "pubspec.yaml", package_name);
+    let directory = packages.iter().find(|directory| *directory == checkout.project_of(from)).or(packages.first())?;
+    Some(vec![Target::Path(paths::join(&[directory, "lib", inner]))])
+}
+
+fn package_name(manifest: &str) -> Vec<String> {
+    let values = manifest.lines().filter_map(|line| line.strip_prefix("name:")?.split('#').next());
+    values.map(|name| name.trim().trim_matches(['"', '\'']).to_owned()).collect()
 }
 
 /// Whatever lies in `lib` outside `src` is an entry point.

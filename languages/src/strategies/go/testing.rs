@@ -86,6 +86,7 @@ pub(crate) static CONVENTIONS: Conventions = Conventions {
         built_ins: "append cap clear close complex copy delete imag len make max min new panic print println real recover any bool \
             byte error float* int* rune string uint* String Error",
         sees_only_imports: true,
+        may_follow_receiver: tokens::is_capitalised,
         ..Code::USUAL
     },
 };

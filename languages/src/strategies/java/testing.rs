@@ -21,6 +21,7 @@ pub(crate) static CONVENTIONS: Conventions = Conventions {
             Iterable Comparable Cloneable Serializable AutoCloseable Throwable *Exception *Error",
         has_free_functions: false,
         sees_only_imports: true,
+        has_namespaces: true,
         ..Code::USUAL
     },
 };
@@ -136,7 +137,22 @@ pub(crate) fn case(node: Node) -> Option<Head> {
     let head = Head { asserts: node.attributes().any(expects), ..Head::new(name) };
     let is_hidden = node.has_modifier("private")
         || node.has_modifier("static") && !node.attribute_names().any(|name| name == "ArchTest");
-    Some(head.marked_if(is_hidden, Mark::Uncollected).marked_if(node.attributes().any(expects), Mark::ExpectedPanic))
+    // JUnit looks into an inner class only if it is annotated.
+    let is_unmarked_inner = |class: Node| {
+        let is_inner = if node.kind() == "method_declaration" {
+            !class.has_modifier("static")
+        } else {
+            class.has_modifier("inner")
+        };
+        is_inner
+            && class.kind() == "class_declaration"
+            && class.owner().is_some()
+            && class.attributes().next().is_none()
+    };
+    let head = head
+        .marked_if(is_hidden, Mark::Uncollected)
+        .marked_if(class.is_some_and(is_unmarked_inner), Mark::Unconventional);
+    Some(head.marked_if(node.attributes().any(expects), Mark::ExpectedPanic))
 }
 
 pub(crate) fn assertion(syntax: &Syntax, at: usize) -> Option<Strength> {

@@ -1,7 +1,7 @@
 //! How Kotlin is tested: as Java is, and with Kotest.
 
 use crate::strategies::java::testing as java;
-use crate::testing::{Code, Conventions, Grammar, Head, Node, Role, Tests, Visibility, tokens};
+use crate::testing::{Code, Conventions, Grammar, Head, Mark, Node, Role, Tests, Visibility, tokens};
 
 const CASE_NAMES: &[&str] = &[
     "test",
@@ -43,6 +43,8 @@ pub(crate) static CONVENTIONS: Conventions = Conventions {
             sequence suspend synchronized runCatching Any Unit String* Int* Long* Short* Byte* Double* Float* Boolean* Char* \
             Array* List Set Map Mutable* Hash* Linked* Pair Triple Regex Result Math System Thread Comparable Throwable *Exception *Error",
         sees_only_imports: true,
+        has_namespaces: true,
+        may_follow_receiver: |_| true,
         ..Code::USUAL
     },
 };
@@ -82,5 +84,9 @@ fn case(node: Node) -> Option<Head> {
         || CASE_NAMES.contains(&first.text) && second.text == "(" && third.is_string();
     let is_in_function = || node.ancestors().any(|above| above.role() == Role::Function && java::case(above).is_some());
     let has_code = tokens::text_at(node.tokens(), node.tokens().len() - 1) == "}";
-    (is_titled && has_code && !is_in_function()).then(|| Head::titled(node))
+    (is_titled && has_code && !is_in_function()).then(|| {
+        let head = &node.tokens()[..node.tokens().iter().position(|token| token.text == "{").unwrap_or(0)];
+        let titled = Head::titled(node).marked_if(first.text.starts_with('x'), Mark::Skipped);
+        titled.marked_if(tokens::contains(head, "enabledIf ="), Mark::Conditional)
+    })
 }

@@ -36,6 +36,7 @@ pub(crate) static CONVENTIONS: Conventions = Conventions {
             DateInterval Array* Spl* Reflection* DOM* PDO* Stringable JsonSerializable Countable IteratorAggregate Mockery",
         case_markers: &["function test", "#[Test]", "@test"],
         has_free_functions: false,
+        has_namespaces: true,
         ..Code::USUAL
     },
 };

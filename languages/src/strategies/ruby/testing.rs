@@ -47,7 +47,12 @@ pub(crate) static CONVENTIONS: Conventions = Conventions {
     grammar: Grammar::new(role),
     tests: Tests {
         case,
-        head_marks: &[(":pending", Mark::Todo), ("pending :", Mark::Todo)],
+        head_marks: &[
+            (":pending", Mark::Todo),
+            ("pending :", Mark::Todo),
+            (", if :", Mark::Conditional),
+            (", unless :", Mark::Conditional),
+        ],
         body_marks: &[("pending", Mark::Todo)],
         verbs: &["expect", "expects", "should", "refute", "must", "wont", "flunk"],
         assertion: |syntax, at| (syntax.tokens[at].text == "is_expected").then_some(Strength::Firm),
@@ -62,6 +67,7 @@ pub(crate) static CONVENTIONS: Conventions = Conventions {
             Data String* Symbol Integer Float Rational BigDecimal Array Hash Set Range Regexp Proc Time Date* File* Dir IO Pathname \
             Tempfile Thread Process Random Math JSON YAML URI ENV RSpec Minitest Rails *Error Exception",
         has_free_functions: false,
+        may_follow_receiver: tokens::is_capitalised,
         ..Code::USUAL
     },
 };

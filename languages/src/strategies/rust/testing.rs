@@ -98,10 +98,11 @@ fn case(node: Node) -> Option<Head> {
         return None;
     }
     let conditions = || {
-        node.upwards()
-            .flat_map(Node::attributes)
-            .map(Node::tokens)
-            .filter(|text| tokens::starts_with(text, "# [ cfg ("))
+        let inner = node
+            .ancestors()
+            .flat_map(|holder| holder.children().take_while(|child| child.kind() == "inner_attribute_item"));
+        let all = node.upwards().flat_map(Node::attributes).chain(inner).map(Node::tokens);
+        all.filter(|text| tokens::starts_with(text, "# [ cfg (") || tokens::starts_with(text, "# ! [ cfg ("))
     };
     let is_never = conditions()
         .any(|text| ["( any ( ) )", "( false )", "( FALSE )"].iter().any(|never| tokens::contains(text, never)));
@@ -224,15 +225,7 @@ fn resolve(import: &Import, from: &str, checkout: &dyn Checkout) -> Option<Vec<T
         "crate" => paths::join(&[checkout.project_of(from), "src"]),
         "self" => own.to_owned(),
         "super" => paths::directory(own).to_owned(),
-        name => {
-            let is_named = |manifest: &&str| {
-                let text = checkout.settings(manifest).unwrap_or_default();
-                let mut names = text.lines().filter_map(|line| line.strip_prefix("name")?.split('"').nth(1));
-                names.any(|own| own.replace('-', "_") == name)
-            };
-            let manifest = checkout.manifests().filter(|path| paths::file_name(path) == "Cargo.toml").find(is_named)?;
-            paths::join(&[paths::directory(manifest), "src"])
-        }
+        name => paths::join(&[checkout.packages(name, "Cargo.toml", crate_names).first()?, "src"]),
     };
     let path = paths::join(&[
         &root,
@@ -244,6 +237,10 @@ fn resolve(import: &Import, from: &str, checkout: &dyn Checkout) -> Option<Vec<T
     } else {
         vec![Target::Path(paths::directory(&path).to_owned()), Target::Path(path)]
     })
+}
+
+fn crate_names(manifest: &str) -> Vec<String> {
+    manifest.lines().filter_map(|line| Some(line.strip_prefix("name")?.split('"').nth(1)?.replace('-', "_"))).collect()
 }
 
 /// A private `mod`, or one below a private `mod`, from which no `pub use` takes anything.

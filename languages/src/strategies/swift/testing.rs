@@ -40,11 +40,12 @@ pub(crate) static CONVENTIONS: Conventions = Conventions {
         extended_type,
         is_constructor: |node, _| node.kind() == "init_declaration",
         describe,
-        built_ins: "init self description debugDescription hashValue hash rawValue allCases id encode localizedDescription min max abs zip \
+        built_ins: "init self description debugDescription hashValue hash rawValue allCases id encode localizedDescription success failure min max abs zip \
             stride print type swap with* String Character Int* UInt* Double Float* Bool Array Set Dictionary Optional Result Range Data \
             Date* URL* UUID Decimal Calendar Locale TimeZone File* Bundle JSON* Task Dispatch* NS* UI* CG* XC* Issue Equatable Hashable \
             Comparable Identifiable Codable Decodable Encodable Sendable CaseIterable Error CustomStringConvertible",
         case_markers: &["XCTestCase", "@Test"],
+        may_follow_receiver: tokens::is_capitalised,
         ..Code::USUAL
     },
 };
