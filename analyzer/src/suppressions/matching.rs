@@ -41,7 +41,14 @@ enum Kinship {
 /// Whether silencing `wide` silences `narrow`: the same rule, or its department or group.
 pub(super) fn rule_covers(wide: &str, narrow: &str) -> bool {
     let is_prefix = narrow.get(..wide.len()).is_some_and(|start| start.eq_ignore_ascii_case(wide));
-    is_prefix && (narrow.len() == wide.len() || narrow[wide.len()..].starts_with(['/', '.', '(']))
+    is_prefix
+        && (narrow.len() == wide.len() || narrow[wide.len()..].starts_with(['/', '.', '(']) || has_three_digits(narrow))
+}
+
+/// flake8 takes any start of such a code for all the codes that begin so: `E5` silences `E501`.
+fn has_three_digits(rule: &str) -> bool {
+    let digits = rule.trim_start_matches(|letter: char| letter.is_ascii_uppercase());
+    rule.len() == 4 && digits.len() == 3 && digits.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 /// Whether one list of rules silences all that another does. An empty list is every rule.

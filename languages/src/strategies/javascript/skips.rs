@@ -20,6 +20,10 @@ pub(super) static MARKERS: &[Marker] = &[
     Marker::word("xspecify").before("("),
     Marker::word("fit").before("(."),
     Marker::word("fdescribe").before("(."),
+    Marker::word("\"skip\"").after("["),
+    Marker::word("'skip'").after("["),
+    Marker::word("\"only\"").after("["),
+    Marker::word("'only'").after("["),
 ];
 
 const ROOTS: &[&str] = &["it", "test", "describe", "suite", "context", "specify", "bench"];
@@ -63,6 +67,7 @@ const FRAMEWORKS: &[&str] =
 pub(super) fn judge(site: &Site) -> Option<Mark> {
     let chain = &site.chain;
     match site.name {
+        _ if !site.token.is_word() => subscript(site),
         "skip" | "only" | "ignore" if site.index == 0 && site.call().is_none() => option(site),
         "skip" if site.call().is_some() && is_on_test_context(site) => {
             Some(site.run_time_skip(&RUNNER, by_arguments(site)))
@@ -116,6 +121,18 @@ fn modifier(site: &Site) -> Option<Mark> {
         _ => TestSkip,
     };
     Some(site.declared_test(chain, &RUNNER, category))
+}
+
+/// `it["skip"](title, body)`.
+fn subscript(site: &Site) -> Option<Mark> {
+    let outline = site.outline;
+    let brackets = outline.group_around(site.token.start).filter(|_| (site.before(), site.after()) == ("[", "]"))?;
+    let name = outline.token_before(brackets.start).filter(Token::is_word)?;
+    let mut test = Some(outline.chain(name.start)).filter(|test| test_root(site, test).is_some())?;
+    let call = outline.siblings_after(brackets.end).next().filter(|call| call.text == "(")?;
+    (outline.arguments(call.inside()).len() > 1).then_some(())?;
+    (test.range.end, test.links.last_mut()?.call) = (call.end, Some(call));
+    Some(site.declared_test(&test, &RUNNER, if site.name.contains("only") { TestFocus } else { TestSkip }))
 }
 
 /// `{ skip: true }` or `{ only: true }`, given to a test.
