@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Builds every package for this machine. Needs cargo, maturin and npm.
+# Builds every package for this machine. Needs cargo, Python, maturin and npm.
 #
 #   packaging/build.sh OUTPUT_DIRECTORY
 set -euo pipefail
@@ -16,5 +16,6 @@ if [[ $target == *-linux-* ]]; then
   export RUSTFLAGS="${RUSTFLAGS:-} -C target-feature=+crt-static"
   maturin+=(--compatibility manylinux2014)
 fi
+packaging/licences.py
 "${maturin[@]}"
 packaging/pack.sh "${CARGO_TARGET_DIR:-target}/$target/release" "$out"

@@ -19,7 +19,8 @@ trap 'rm -rf "$work"' EXIT
 tree=$work/hooks-daemon
 mkdir -p "$tree"/{bin,share/{bash-completion/completions,zsh/site-functions,fish/vendor_completions.d,doc/hooks-daemon}}
 cp "$programs"/{hooks-daemon,hooks-forward,qa-scan} "$tree/bin/"
-cp -R README.md CHANGELOG.md LICENSE docs "$tree/share/doc/hooks-daemon/"
+packaging/licences.py
+cp -R README.md CHANGELOG.md LICENSE* docs "$tree/share/doc/hooks-daemon/"
 "$programs/hooks-daemon" man "$tree/share/man/man1" >/dev/null
 for program in hooks-daemon qa-scan; do
   "$programs/hooks-daemon" completions bash $program >"$tree/share/bash-completion/completions/$program"
@@ -35,7 +36,7 @@ cp packaging/install.sh "$out/"
 command -v npm >/dev/null || { echo "npm was not found, so its packages are left out." >&2 && exit; }
 export npm_config_update_notifier=false
 cp -R packaging/npm/{launcher,native} "$work/"
-cp -R "$tree/bin" LICENSE "$work/native/"
+cp -R "$tree/bin" LICENSE* "$work/native/"
 cp README.md LICENSE "$work/launcher/"
 (cd "$work/native" && npm pkg set name="hooks-daemon-$os-$cpu" version="$version" "os[]=$os" "cpu[]=$cpu")
 (cd "$work/launcher" &&
