@@ -31,6 +31,7 @@ pub struct Action<'a> {
     caller: &'a Caller,
     project: &'a Path,
     command: Option<&'a str>,
+    target: OnceLock<Option<Place>>,
     changes: OnceLock<ChangeSet<'a>>,
     reads: OnceLock<Vec<Place>>,
     script: OnceLock<Script>,
@@ -39,11 +40,11 @@ pub struct Action<'a> {
 
 impl<'a> Action<'a> {
     pub fn new(event: &'a Event, caller: &'a Caller, project: &'a Path) -> Self {
-        let (changes, reads, script, checkout) = Default::default();
+        let (target, changes, reads, script, checkout) = Default::default();
         let is_shell =
             event.kind == EventKind::PreSkillShellCommand || matches!(event.tool_name(), Some("Bash" | "Monitor"));
         let command = is_shell.then(|| event.tool_input()["command"].as_str()).flatten();
-        Self { event, caller, project, command, changes, reads, script, checkout }
+        Self { event, caller, project, command, target, changes, reads, script, checkout }
     }
 
     /// The directory that the session is in.
@@ -87,8 +88,10 @@ impl<'a> Action<'a> {
     /// The file that a file tool names.
     pub fn target(&self) -> Option<Place> {
         let input = self.event.tool_input();
-        let path = input["file_path"].as_str().or_else(|| input["notebook_path"].as_str())?;
-        Some(Place::locate(normalise(&self.directory().join(path)), self.project))
+        let path = || input["file_path"].as_str().or_else(|| input["notebook_path"].as_str());
+        self.target
+            .get_or_init(|| Some(Place::locate(normalise(&self.directory().join(path()?)), self.project)))
+            .clone()
     }
 
     /// The files that the call would read.
