@@ -86,23 +86,24 @@ fn empty_catch(outline: Outline, at: usize) -> Option<Hit> {
             .then(|| hit(at, "This `.catch` drops the error without a trace.", HANDLE_IT));
     }
     // Dart has `on Type catch`. Any other `catch` that follows no block is a method's name.
-    outline
-        .siblings_before(at)
-        .take(6)
-        .enumerate()
-        .find(|(index, token)| token.text == if *index == 0 { "{" } else { "on" })?;
+    let mut before = outline.siblings_before(at).map(|token| token.text);
+    if before.next() != Some("{") && !before.take(5).any(|text| text == "on") {
+        return None;
+    }
     let block = rest.find(|token| matches!(token.text, "{" | ";"))?;
     is_empty_block(outline, &block)
         .then(|| hit(at, "This empty `catch` block drops the error without a trace.", HANDLE_IT))
 }
 
+/// `err != nil {}`, in either order.
 fn empty_check(outline: Outline, at: usize) -> Option<Hit> {
-    let operator = outline.token_before(at).filter(|token| token.text == "!=")?;
-    let name = outline
-        .token_before(operator.start)
-        .filter(|name| name.text.starts_with("err") || name.text.ends_with("Err"))?;
-    let block = outline.siblings_after(at).nth(1)?;
-    is_empty_block(outline, &block).then(|| hit(name.start, "This error check does nothing.", CHECK_IT))
+    let mut rest = outline.siblings_after(at).skip(1);
+    let (name, block) = match rest.next()? {
+        operator if operator.text == "!=" => (rest.next()?, rest.next()?),
+        block => (outline.token_before(outline.token_before(at).filter(|token| token.text == "!=")?.start)?, block),
+    };
+    let is_error = name.text.starts_with("err") || name.text.ends_with("Err");
+    (is_error && is_empty_block(outline, &block)).then(|| hit(name.start, "This error check does nothing.", CHECK_IT))
 }
 
 /// By convention the error is a call's last result. A map, a channel, an assertion and `range` give none.

@@ -44,11 +44,8 @@ fn find(source: &Source, bytes: Range<usize>, checkout: &str) -> Vec<Hit> {
     for prefix in [checkout].into_iter().chain(HOMES) {
         for at in memchr::memmem::find_iter(&text.as_bytes()[bytes.clone()], prefix).map(|at| bytes.start + at) {
             let rest = &text[at + prefix.len()..];
-            let name = &rest[..rest
-                .bytes()
-                .take(64)
-                .take_while(|byte| byte.is_ascii_alphanumeric() || b"._-".contains(byte))
-                .count()];
+            let is_in_name = |byte: &u8| byte.is_ascii_alphanumeric() || b"._-".contains(byte);
+            let name = &rest[..rest.bytes().take(64).take_while(is_in_name).count()];
             let is_someones = name.starts_with(char::is_alphabetic) && !listed(NOBODYS, name);
             let what = match prefix {
                 _ if prefix == checkout && name.is_empty() => "This path names this checkout.".to_owned(),

@@ -1,10 +1,14 @@
 //! Calls that turn data into code, commands or markup.
 
+use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use hooks_languages::syntax::TokenKind;
 use hooks_languages::{Outline, Source};
+use memchr::memmem;
 
+use super::aliases::{self, Alias};
 use super::{Hit, added, at_words};
 use crate::shell::listed;
 use crate::{Change, ChangeSet, FileRule, Finding};
@@ -74,6 +78,8 @@ static SCRIPT: &[Row] = &[
     ("Function", Global("window globalThis"), CODE),
     ("dangerouslySetInnerHTML", Named, MARKUP),
     ("innerHTML", Assigned, MARKUP),
+    ("['innerHTML']", Assigned, MARKUP),
+    ("[\"innerHTML\"]", Assigned, MARKUP),
     ("outerHTML", Assigned, MARKUP),
     ("write", On("document"), MARKUP),
     ("writeln", On("document"), MARKUP),
@@ -98,6 +104,7 @@ static RUBY: &[Row] = &[
 ];
 static JVM: &[Row] = &[
     ("getRuntime", Runtime, COMMAND),
+    ("exec", On("Runtime"), COMMAND),
     ("ObjectInputStream", Call, OBJECTS),
     ("XMLDecoder", Call, OBJECTS),
     ("ScriptEngineManager", Call, CODE),
@@ -152,41 +159,45 @@ fn find(source: &Source, bytes: Range<usize>) -> Vec<Hit> {
         "dart" => DART,
         _ => &[],
     };
-    let imports = std::cell::OnceCell::new();
-    let holds = |text: &str, word: &str| memchr::memmem::find(text.as_bytes(), word.as_bytes()).is_some();
+    let (code, aliases) = (source.code(), aliases::find(language, source.code()));
     // A word such as `load` is everywhere, and its receiver seldom is.
-    let is_possible = |(word, shape, _): &&Row| {
-        holds(&source.code()[bytes.clone()], word)
-            && !matches!(shape, On(receivers) if !receivers.split(' ').any(|name| holds(source.code(), name)))
+    let is_possible = |shape: Shape| match shape {
+        On(receivers) => receivers.split(' ').any(|name| memmem::find(code.as_bytes(), name.as_bytes()).is_some()),
+        _ => true,
     };
-    let rows: Vec<&Row> = rows.iter().filter(is_possible).collect();
-    let words: Vec<_> = rows.iter().map(|(word, ..)| *word).collect();
+    let near = &code[bytes.clone()];
+    // PHP ignores case in the names of functions.
+    let folded = if language == "php" { Cow::Owned(near.to_ascii_lowercase()) } else { Cow::Borrowed(near) };
+    let (mut words, mut rows_of_words) = (Vec::new(), Vec::new());
+    for row @ (name, shape, _) in rows {
+        let renamed = aliases.iter().filter(|alias| alias.function == Some(name)).map(|alias| alias.name);
+        let found = renamed
+            .chain([*name])
+            .flat_map(|name| memmem::find_iter(folded.as_bytes(), name).map(move |at| &near[at..at + name.len()]));
+        for word in BTreeSet::from_iter(found).into_iter().filter(|_| is_possible(*shape)) {
+            words.push(word);
+            rows_of_words.push(row);
+        }
+    }
     at_words(source, bytes, &words, &|outline, index, at| {
-        let (word, shape, Danger(risk, remedy)) = rows[index];
-        let imports = || &imports.get_or_init(|| from_imports(source))[..];
-        let name = Use { outline, language, word, at }.name_if(*shape, imports)?;
+        let (name, shape, Danger(risk, remedy)) = rows_of_words[index];
+        let name = Use { outline, language, word: words[index], at }.name_if(name, *shape, &aliases)?;
         Some(Hit { at, what: format!("`{name}` {risk} (OWASP A03)."), remedy })
     })
-}
-
-/// Python's `from MODULE import NAMES`, for the modules that the table names.
-fn from_imports<'s>(source: &'s Source) -> Vec<(&'s str, &'s str)> {
-    let lines = memchr::memmem::find_iter(source.code().as_bytes(), "from ").map(|at| &source.code()[at + 5..]);
-    let imports = lines.filter_map(|rest| rest[..rest.floor_char_boundary(200)].lines().next()?.split_once(" import "));
-    imports.filter(|(module, _)| listed("os pickle yaml", module)).take(32).collect()
 }
 
 /// One of a table's words, in code.
 struct Use<'s> {
     outline: Outline<'s>,
     language: &'static str,
-    word: &'static str,
+    /// As it is spelt here.
+    word: &'s str,
     at: usize,
 }
 
 impl<'s> Use<'s> {
     /// How to name it, if it has the shape.
-    fn name_if<'i>(&self, shape: Shape, imports: impl Fn() -> &'i [(&'i str, &'i str)]) -> Option<String> {
+    fn name_if(&self, name: &str, shape: Shape, aliases: &[Alias<'s>]) -> Option<String> {
         let Self { outline, word, at, .. } = *self;
         let next = |count: usize| {
             outline.tokens(at + word.len()..outline.text.len()).take(count).map(|token| token.text).collect::<Vec<_>>()
@@ -195,20 +206,25 @@ impl<'s> Use<'s> {
             Global(holders) => self.receiver().is_none_or(|name| listed(holders, name)) && self.is_call(),
             Call => self.is_call(),
             On(receivers) => {
-                let imported = || {
-                    let binds = |names: &str| names.split(',').any(|name| name.trim_matches([' ', '(', ')']) == word);
-                    imports().iter().find(|(_, names)| binds(names)).map(|(module, _)| *module)
+                let module = |local: &str, function: Option<&str>| {
+                    aliases
+                        .iter()
+                        .find(|alias| alias.name == local && alias.function == function)
+                        .map(|alias| alias.module)
                 };
-                let receiver = self.receiver().or_else(|| (self.language == "python").then(imported)?);
+                let receiver = match self.receiver() {
+                    Some(receiver) => module(receiver, None).or(Some(receiver)),
+                    None => module(word, Some(name)),
+                };
                 let receiver = receiver.filter(|name| listed(receivers, name) && self.is_call())?;
-                return (receiver != "yaml" || !self.has_safe_loader()).then(|| format!("{receiver}.{word}"));
+                return (receiver != "yaml" || !self.has_safe_loader()).then(|| format!("{receiver}.{name}"));
             }
             Named => {
                 !listed("import using", outline.text[outline.line(at)].split_whitespace().next().unwrap_or_default())
             }
             Assigned => {
                 let is_cleared = |value: &str| matches!(value, "''" | "\"\"" | "``");
-                self.receiver().is_some()
+                (self.receiver().is_some() || word.starts_with('['))
                     && match next(3)[..] {
                         ["=", value, after] => !is_cleared(value) || after == "+",
                         ["=", value] => !is_cleared(value),
@@ -224,7 +240,7 @@ impl<'s> Use<'s> {
             }
             Runtime => return (next(4) == ["(", ")", ".", "exec"]).then(|| "Runtime.exec".to_owned()),
         };
-        is_match.then(|| word.to_owned())
+        is_match.then(|| name.to_owned())
     }
 
     /// The token before the member operator, if there is one.
@@ -250,7 +266,10 @@ impl<'s> Use<'s> {
             // A block is code already, and no text.
             ("ruby", "(") => before != "@" && outline.text_after(next.start + 1) != "&",
             ("ruby", _) => {
+                let is_splat = outline.text[at + word.len()..].starts_with(" *")
+                    && !outline.text[next.end..].starts_with([' ', '=']);
                 let is_argument = next.kind == TokenKind::Literal
+                    || is_splat
                     || next.is_word() && !listed("do if unless and or end then while until rescue in", next.text);
                 is_argument
                     && before != "@"

@@ -2,6 +2,8 @@
 //!
 //! Each rule looks for its words near the change, and reads the tokens around those that are code.
 
+mod aliases;
+mod embedded;
 mod error_hiding;
 mod home_paths;
 mod insecure;
@@ -15,6 +17,7 @@ use hooks_languages::syntax::is_word_byte;
 use hooks_languages::{Outline, Source};
 use rustc_hash::FxHashMap;
 
+use embedded::Host;
 pub use error_hiding::ErrorHiding;
 pub use home_paths::HomePaths;
 pub use insecure::InsecureCalls;
@@ -25,7 +28,7 @@ use crate::{Change, Finding, Level};
 const REACH: usize = 256;
 /// How much of a hit's line tells it from others.
 const KEY_BYTES: usize = 120;
-/// How deep JSX and template strings are followed into the code that they hold.
+/// How deep JSX and interpolated strings are followed into the code that they hold.
 const MAX_EMBEDDING: usize = 8;
 
 struct Hit {
@@ -89,52 +92,28 @@ fn search(
 ) -> Vec<Hit> {
     let code = source.code().as_bytes();
     let is_word_at = |at: usize| code.get(at).copied().is_some_and(is_word_byte);
+    let is_edge = |at: usize| !is_word_at(at.wrapping_sub(1)) || !is_word_at(at);
     let (mut hits, mut literals) = (Vec::new(), Vec::new());
     for (index, word) in words.iter().enumerate() {
         let offsets = memchr::memmem::find_iter(&code[bytes.clone()], word).map(|at| bytes.start + at);
-        for at in offsets.filter(|at| !is_word_at(at.wrapping_sub(1)) && !is_word_at(at + word.len())) {
+        for at in offsets.filter(|at| is_edge(*at) && is_edge(at + word.len())) {
             let Some(outline) = source.outline() else { return hits };
             match outline.literal_at(at) {
                 None if outline.is_code(at) => hits.extend(judge(outline, index, at)),
-                Some(literal) if is_script(source) && depth < MAX_EMBEDDING => literals.push(literal),
+                Some(literal) if depth < MAX_EMBEDDING => literals.push(literal),
                 _ => {}
             }
         }
     }
     literals.sort_by_key(|literal| literal.start);
     literals.dedup();
-    for inner in literals.into_iter().flat_map(|literal| embedded_code(source.code(), literal)) {
+    let Some(host) = Host::of(source) else { return hits };
+    for inner in literals.into_iter().flat_map(|literal| host.code_in(source.code(), literal)) {
         let wanted = bytes.start.clamp(inner.start, inner.end) - inner.start
             ..bytes.end.clamp(inner.start, inner.end) - inner.start;
-        let fragment = Source::new("embedded.tsx", &source.code()[inner.clone()]);
+        let fragment = Source::new(host.file_name(), &source.code()[inner.clone()]);
         let found = search(&fragment, wanted, words, judge, depth + 1);
         hits.extend(found.into_iter().map(|hit| Hit { at: inner.start + hit.at, ..hit }));
     }
     hits
-}
-
-fn is_script(source: &Source) -> bool {
-    source.language().is_some_and(|language| matches!(language.name, "javascript" | "typescript"))
-}
-
-/// What stands in the outermost braces of a JSX element or a template string. An attribute comes with its name.
-fn embedded_code(text: &str, literal: Range<usize>) -> Vec<Range<usize>> {
-    let bytes = text.as_bytes();
-    let (mut pieces, mut start, mut depth) = (Vec::new(), 0, 0_usize);
-    for at in memchr::memchr2_iter(b'{', b'}', &bytes[literal.clone()]).map(|at| literal.start + at) {
-        match (bytes[at], depth, bytes[literal.start]) {
-            (b'{', 0, b'<') => {
-                let name = bytes[..at - 1].iter().rev().take_while(|byte| byte.is_ascii_alphabetic()).count();
-                (start, depth) = (if bytes[at - 1] == b'=' { at - 1 - name } else { at }, 1);
-            }
-            (b'{', 0, b'`') if bytes[at - 1] == b'$' => (start, depth) = (at, 1),
-            (_, 0, _) => {}
-            (b'{', ..) => depth += 1,
-            _ => {
-                depth -= 1;
-                pieces.extend((depth == 0).then_some(start..at + 1));
-            }
-        }
-    }
-    pieces
 }

@@ -23,8 +23,10 @@ fn compile(source: &str) -> Regex {
 pub(super) fn hidden_errors(text: &str, bytes: Range<usize>) -> Vec<Hit> {
     static HIDING: LazyLock<Regex> = LazyLock::new(|| {
         compile(concat!(
-            r"(\|\|\s*(?:(?:/usr)?(?:/bin/)?true|:) *(?:$|[;)&|}`]))|(\bset +(?:\+[a-z]*e[a-z]*|\+o +errexit)\b)",
-            r#"|(&>>? */dev/null|>& */dev/null|>>? */dev/null +2>(?:&1| */dev/null))|(\btrap +(?:''|""|:|true) +(?:[A-Z]+ +)*ERR\b)"#
+            r"(\|\|\s*(?:(?:/usr)?(?:/bin/)?true|:) *(?:$|[;)&|}`]|2>|>&))",
+            r"|(\bset +(?:[-+][a-z]+ +(?:[a-z]+ +)?)*(?:\+[a-z]*e[a-z]*|\+o +errexit)\b)",
+            r"|(&>>? */dev/null|>& */dev/null|>>? */dev/null +2>(?:&1| */dev/null)|2> */dev/null +1?>(?:&2| */dev/null))",
+            r#"|(\btrap +(?:-- +)?(?:'x*'|"x*"|:|true) +(?:[A-Z]+ +)*ERR\b)"#
         ))
     });
     const KINDS: [(&str, &str); 4] = [
@@ -42,13 +44,26 @@ pub(super) fn hidden_errors(text: &str, bytes: Range<usize>) -> Vec<Hit> {
         ),
         ("An empty `trap` on ERR hides every failure.", "Report the failure in the trap, or remove it."),
     ];
+    const DISCARDED_OUTPUT: usize = 2;
+    const TRAP: usize = 3;
     let code = without_text(text.as_bytes());
     let found = HIDING.captures_iter(&code).filter_map(|hit| {
         let (kind, found) = hit.iter().skip(1).enumerate().find_map(|(kind, found)| Some((kind, found?)))?;
-        let is_fault = bytes.contains(&found.start()) && (kind != 2 || !is_tested(&code, text, found.range()));
+        let is_fault = bytes.contains(&found.start())
+            && match kind {
+                DISCARDED_OUTPUT => !is_tested(&code, text, found.range()),
+                TRAP => does_nothing(&text[found.range()]),
+                _ => true,
+            };
         is_fault.then(|| Hit { at: found.start(), what: KINDS[kind].0.to_owned(), remedy: KINDS[kind].1 })
     });
     found.collect()
+}
+
+fn does_nothing(trap: &str) -> bool {
+    let quoted_action =
+        trap.find(['\'', '"']).zip(trap.rfind(['\'', '"'])).and_then(|(open, close)| trap.get(open + 1..close));
+    quoted_action.is_none_or(|action| matches!(action.trim(), "" | ":" | "true"))
 }
 
 fn is_tested(code: &[u8], text: &str, redirection: Range<usize>) -> bool {

@@ -226,7 +226,7 @@ fn only_what_is_added_counts() {
 fn no_text_makes_a_rule_panic_or_blame_old_code() {
     let mut random = fastrand::Rng::with_seed(9);
     let pieces: Vec<&str> =
-        "except catch eval exec nil err != _ , := pass : . ( ) { } < > << <a ${ ` ' \" \\ # é \n || true /home/ a ="
+        "except catch eval exec nil err != _ , := pass : . ( ) { } < > << <a ${ ` ' \" \\ # é \n || true /home/ a = f\" #{ import from os as trap ERR"
             .split(' ')
             .collect();
     for _ in 0..3000 {

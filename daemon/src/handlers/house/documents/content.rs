@@ -77,10 +77,11 @@ fn session_chatter(change: &Change) -> Vec<Finding> {
         r"(?:created|added|updated|modified|implemented|removed|deleted|fixed|refactored|renamed|changed|wrote|built|generated)\**:? +",
         r"(?:(?:(?:the|an?|new|[0-9]+) )*(?:[a-z0-9_`.-]+ )?",
         r"(?:files?|class(?:es)?|functions?|methods?|modules?|director(?:y|ies)|interfaces?|traits?|features?|handlers?|lines)\b",
-        r"|`?(?:src|lib|app|tests?|config)/[a-z0-9_./-]+)",
+        r"|(?:(?:(?:the|an?) (?:[a-z-]+ ){1,4}|(?:bug|typo|test)s? )(?:in|to|from) )?`?(?:src|lib|app|tests?|config)/[a-z0-9_./-]+)",
         r"(?P<as_subject> (?:are|is|must|should|will|can|may|go|get|need|live|belong|have|has|use|stay|appear|count)s?\b)?)",
         r"|(?P<a_status_mark>[✓✔✅🟢]\x{fe0f}? *\**(?:done|completed?|working|success(?:ful)?|pass(?:ed|ing)?|fixed)\b)",
-        r"|(?P<test_output>\b[0-9]+(?:/[0-9]+)? tests? (?:passed|failed|ran|executed|(?:are |now )*passing)\b|\b[0-9]+ passed(?:,| in) )",
+        r"|(?P<test_output>\b[0-9]+(?:/[0-9]+)? tests? (?:passed|failed|ran|executed|(?:are |now )*passing)\b|\b[0-9]+ passed(?:,| in) ",
+        r"|(?:^[-*#> ]*|[.!] +)all tests passed\** *(?:[.!]|$)|[✓✔✅🟢]\x{fe0f}? *\**(?:all )?tests (?:are |now )*pass(?:ed|ing)\b)",
         r"|(?P<a_sign_off>(?:^[-*#> ]*|[.!] +)(?:all done|task (?:is )?completed?|finished (?:the )?task)\** *(?:[.!:]|$))",
         r"|(?P<a_session_heading>^#+ +(?:summary of (?:the )?(?:changes|work)|changes made|(?:session|work) (?:summary|log|notes)|what i (?:did|changed))\b)",
         r"|(?P<a_summary_heading>^#+ +(?:summary|key points) *$)",
@@ -145,12 +146,15 @@ fn american_spellings(change: &Change) -> Vec<Finding> {
 
 fn time_estimates(change: &Change, plans: &str) -> Vec<Finding> {
     static ESTIMATE: Pattern = std::sync::LazyLock::new(|| {
-        let span =
-            r"~?[0-9]+(?:\.[0-9]+)?(?: *(?:-|–|to) *[0-9]+)? *(?:min(?:ute)?|h(?:ou)?r|day|week|month|sprint)s?\b";
+        let number = r"(?:~?[0-9]+(?:\.[0-9]+)?|\b(?:one|two|three|four|five|six|eight|ten))";
+        let unit = r"(?:(?:working|business|person|man)[ -])?(?:min(?:ute)?|h(?:ou)?r|day|week|month|sprint)s?\b";
+        let span = format!("{number}(?: *(?:-|–|to|or) *{number})? *{unit}");
         let forms = [
             r"\b(?:estimated (?:effort|time|duration|completion)|(?:time|effort) estimated?|target completion(?: date)?)\**:".to_owned(),
             format!(r"\b(?:estimated?|effort|duration|total|phase [0-9]+)\b[^.]*?{span}"),
             format!(r"\b(?:takes?|needs?|requires?|about|approximately|roughly|around) +{span}"),
+            format!(r"^[-*# ]*(?:time|effort|estimate|duration)\**:\** *(?:{span}|{number}[hdw]\b)"),
+            r"^[-*# ]*completion\**:\** *20[0-9]{2}-".to_owned(),
             format!(r"{span} +of +(?:work|effort|development|implementation)\b"),
             r"\b(?:eta|timeline|deadline|due date|completion date)\b(?:(?:\**:\**| is| of| by) +(?:[a-z]+,? ){0,2}|[* ]+)[q~]?[0-9]".to_owned(),
         ];

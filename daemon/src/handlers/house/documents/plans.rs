@@ -199,6 +199,7 @@ fn hunts(script: &Script, index: usize, listing: &Command, plans: &Path) -> bool
     !seeks_text
         && stages.into_iter().map(|stage| &script.commands[stage]).any(|command| match command.program() {
             "tail" => true,
+            "head" => listing.program() == "ls" && listing.options().has_any("r reverse"),
             "sort" => command.options().has_any("r reverse"),
             "grep" | "egrep" | "rg" => {
                 has_word(command, &|word| ["0-9", "\\d", "[:digit:]"].iter().any(|digit| word.contains(digit)))
