@@ -26,6 +26,15 @@ pub(crate) fn is_device(path: &Path) -> bool {
     is_plain && (path.starts_with("/dev") && !path.starts_with("/dev/shm") || path.starts_with("/proc/self/fd"))
 }
 
+/// What a directory holds, in no order. Nothing, if it cannot be read.
+pub(crate) fn entries(directory: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+    fs::read_dir(directory).into_iter().flatten().flatten().map(|entry| entry.path())
+}
+
+pub(crate) fn is_program(path: &Path) -> bool {
+    path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
+}
+
 /// Replaces a user's file in one step, through a link and with its permissions.
 pub(crate) fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
     let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());

@@ -7,6 +7,9 @@ use crate::config::Setup;
 use crate::handler::{Handler, Subscription};
 use crate::handlers;
 
+/// The routes of a file rule that judges what a change adds.
+pub const ON_CHANGES: &[Route] = &[Route::Hook, Route::Audit, Route::Diff];
+
 pub struct Meta {
     /// Its key in the config, and its name in messages.
     pub name: &'static str,

@@ -7,10 +7,10 @@ use std::path::Path;
 use std::process::ExitCode;
 use std::time::Duration;
 
+use hooks_analyzer::report::printable;
 use jiff::tz::TimeZone;
 use serde_json::json;
 
-use super::printable;
 use crate::log::{self, Outcome, Record, Summary};
 use crate::project::Project;
 use crate::wire::Caller;
@@ -140,7 +140,7 @@ fn line(record: &Record) -> String {
     let parts: Vec<&str> = parts.into_iter().map(String::as_str).filter(|part| !part.is_empty()).collect();
     let (time, decision, millis) = (local_time(record), record.decision.name(), record.micros as f64 / 1000.0);
     let text = format!("{time}  {:<8}  {decision:<5} {millis:>7.2} ms  {}", record.session, parts.join("  "));
-    printable(&text).replace('\n', "\\n")
+    printable(&text).into_owned()
 }
 
 fn local_time(record: &Record) -> String {

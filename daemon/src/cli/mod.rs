@@ -14,6 +14,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+use hooks_analyzer::report::printable;
 
 use crate::locate;
 use crate::project::Project;
@@ -90,10 +91,7 @@ fn run(arguments: Arguments, out: &mut dyn Write) -> anyhow::Result<ExitCode> {
     Ok(code)
 }
 
-/// Text from an event, with the characters that would drive a terminal spelt out.
-fn printable(text: &str) -> String {
-    let is_harmless = |letter: char| !letter.is_control() || letter == '\n' || letter == '\t';
-    text.chars()
-        .map(|letter| if is_harmless(letter) { letter.into() } else { letter.escape_debug().to_string() })
-        .collect()
+/// Text that a terminal shows and does not obey, with its line breaks kept.
+fn printable_lines(text: &str) -> String {
+    text.split('\n').map(printable).collect::<Vec<_>>().join("\n")
 }

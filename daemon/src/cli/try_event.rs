@@ -9,7 +9,7 @@ use anyhow::Context;
 use hooks_analyzer::{Level, decode};
 use serde_json::{Value, json};
 
-use super::printable;
+use super::printable_lines;
 use crate::event::Event;
 use crate::project::Project;
 use crate::trial::{Trial, tool_call};
@@ -52,7 +52,7 @@ impl Try {
         writeln!(out, "Verdict: {}", trial.outcome.name())?;
         let mut say = |label: &str, text: &str| match text {
             "" => Ok(()),
-            text => writeln!(out, "{label}{}", printable(text)),
+            text => writeln!(out, "{label}{}", printable_lines(text)),
         };
         say("Handlers: ", &trial.spoke.join(", "))?;
         say("Time: ", &format!("{milliseconds:.2} ms (a running daemon is quicker)"))?;

@@ -19,7 +19,7 @@ use crate::event::EventKind;
 pub use required_version::unmet_requirement;
 pub use sections::{Daemon, LogLevel, Nitpick, Plans, SessionMode, Trigger, Words};
 pub use setup::Setup;
-pub use validate::{nearest, section, unknown_key};
+pub use validate::{TAG_KEYS, nearest, section, unknown_key};
 
 /// The settings in force. Each handler reads its own through a [`Setup`].
 #[derive(Clone, Debug)]
@@ -78,7 +78,7 @@ impl Config {
     }
 
     pub fn has_tags(&self, event: EventKind) -> bool {
-        validate::TAG_KEYS.iter().any(|key| !self.tags(event, key).is_empty())
+        TAG_KEYS.iter().any(|key| !self.tags(event, key).is_empty())
     }
 
     /// A tag list may stand directly under `handlers`, and in an event's section.
@@ -119,7 +119,7 @@ fn lift_options(layer: &mut Value) {
     for (name, handler) in sections.filter_map(Value::as_object_mut).flatten() {
         match handler {
             Value::Bool(enabled) => *handler = json!({"enabled": enabled}),
-            Value::Null if !validate::TAG_KEYS.contains(&name.as_str()) => *handler = json!({}),
+            Value::Null if !TAG_KEYS.contains(&name.as_str()) => *handler = json!({}),
             Value::Array(commands) if name == "run_command" => *handler = json!({"commands": commands}),
             _ => {}
         }

@@ -5,7 +5,7 @@ use schemars::{JsonSchema, Schema};
 use serde_json::{Map, Value, json};
 
 use super::legacy::{INERT, PLAN_OPTION_HOLDERS, PLAN_OPTIONS};
-use super::{Daemon, Nitpick, Plans};
+use super::{Daemon, Nitpick, Plans, TAG_KEYS};
 use crate::event::EventKind;
 use crate::extensions::{Plugins, ProjectHandlers, Rule};
 use crate::pipeline::Pipeline;
@@ -20,7 +20,7 @@ pub fn of_project(pipeline: &Pipeline) -> Value {
         let is_own = |name: &&String| {
             let key = format!("`handlers.{section}.{name}`");
             registry::find(name).is_none()
-                && !name.ends_with("_tags")
+                && !TAG_KEYS.contains(&name.as_str())
                 && !pipeline.problems.iter().any(|problem| problem.contains(&key))
         };
         let claimed = keys.as_object().into_iter().flat_map(Map::keys).filter(is_own);
@@ -136,10 +136,7 @@ fn add_legacy_keys(schema: &mut Value) {
                         json!({"deprecated": true});
                 }
             }
-            ["handlers", _, name, key] if registry::find(name).is_some() => {
-                schema["$defs"][name]["properties"][key] = entry
-            }
-            ["handlers", _, _, _] => {}
+            ["handlers", _, name, key] => schema["$defs"][name]["properties"][key] = entry,
             ref keys => *keys.iter().fold(&mut *schema, |at, key| &mut at["properties"][*key]) = entry,
         }
     }

@@ -18,7 +18,7 @@ const TOP_KEYS: &[&str] = &[
     "plan_workflow",
     "pseudo_events",
 ];
-pub(super) const TAG_KEYS: &[&str] = &["enable_tags", "disable_tags"];
+pub const TAG_KEYS: &[&str] = &["enable_tags", "disable_tags"];
 
 pub(super) fn problems(document: &Value) -> Vec<String> {
     let mut problems = Vec::new();

@@ -1,22 +1,20 @@
 //! `install` and `uninstall`: registering the forwarder with the client.
 
 mod everywhere;
+mod faults;
 mod programs;
+mod proof;
 mod python;
 mod settings;
 mod twins;
 
 use std::io::Write;
 use std::path::Path;
-use std::process::{Command, Stdio};
 
-use anyhow::{Context, bail, ensure};
 use hooks_analyzer::git;
-use serde_json::json;
 
 use crate::config::{manual, schema};
 use crate::event::EventKind;
-use crate::handler::Subscription;
 use crate::handlers::house;
 use crate::locate::CONFIG_FILE;
 use crate::pipeline::Pipeline;
@@ -26,7 +24,10 @@ use crate::wire::Caller;
 use crate::{control, files};
 pub use everywhere::plugin_hooks;
 pub(crate) use everywhere::{install_for_user, plugin_state, uninstall_for_user, user_settings_file};
+pub(crate) use faults::{missing_registration, registration_faults};
 use programs::Forwarder;
+use proof::prove;
+pub(crate) use proof::{decision_in, test_event};
 use settings::{FORWARDER, Settings};
 pub(crate) use twins::is_second_copy;
 
@@ -120,7 +121,7 @@ pub(crate) fn refresh(pipeline: &Pipeline, out: &mut dyn Write) -> anyhow::Resul
     let mut settings = read_settings(&pipeline.config.root)?;
     if settings.iter().all(|settings| settings.registered().is_empty()) {
         let sent = everywhere::registered(&settings, &Caller::this_process());
-        return Ok(!has_status_line(pipeline) && unsent(&sent, pipeline).is_empty());
+        return Ok(!has_status_line(pipeline) && faults::unsent(&sent, pipeline).is_empty());
     }
     register(&mut settings, pipeline, out)?;
     for settings in &settings {
@@ -162,51 +163,6 @@ pub(crate) fn is_dormant(name: &str) -> bool {
     name == house::UNATTENDED_MODE.name
 }
 
-/// Tells the user to install again if the config now needs more than the settings send.
-pub(crate) fn missing_registration(root: &Path, pipeline: &Pipeline, caller: &Caller) -> Option<String> {
-    let registered = registered(&read_settings(root).ok()?, caller);
-    let missing = unsent(&registered, pipeline);
-    (!registered.is_empty() && !missing.is_empty()).then(|| {
-        format!("it needs more of {} than is registered, so run `hooks-daemon install` again", missing.join(", "))
-    })
-}
-
-/// All that reaches the forwarder in a project that has these settings.
-fn registered(settings: &[Settings], caller: &Caller) -> Vec<Subscription> {
-    settings.iter().flat_map(Settings::registered).chain(everywhere::registered(settings, caller)).collect()
-}
-
-/// The events of which a pipeline needs more than is registered.
-fn unsent(registered: &[Subscription], pipeline: &Pipeline) -> Vec<String> {
-    let sent = settings::combine(registered.iter());
-    let widened = settings::combine(registered.iter().chain(&settings::needed_by(pipeline)));
-    widened.iter().filter(|on| !sent.contains(on)).map(|on| on.event.to_string()).collect()
-}
-
-/// What is wrong with our entries in the project's settings. The user's other hooks are their own affair.
-pub(crate) fn registration_faults(root: &Path, pipeline: &Pipeline, caller: &Caller) -> Vec<String> {
-    let settings = match read_settings(root) {
-        Ok(settings) => settings,
-        Err(error) => return vec![format!("The client ignores a broken settings file: {error:#}.")],
-    };
-    let mut faults =
-        Vec::from_iter(missing_registration(root, pipeline, caller).map(|fault| format!("hooks-daemon: {fault}.")));
-    let mut add = |fault: String| faults.push(format!("{fault}. `hooks-daemon install` puts that right."));
-    if registered(&settings, caller).is_empty() {
-        add("This project's settings send no event to hooks-daemon".to_owned());
-    }
-    if python::is_registered(root, &settings) {
-        add("The settings still run the Python daemon".to_owned());
-    }
-    for settings in &settings {
-        let events: Vec<_> = settings.registered().into_iter().map(|on| on.event).collect();
-        for twice in events.chunk_by(PartialEq::eq).filter(|same| same.len() > 1) {
-            add(format!("{} registers hooks-daemon more than once for {}", settings.name(), twice[0]));
-        }
-    }
-    faults
-}
-
 /// Both are read before either is written, so that a broken one leaves no half-done install.
 fn read_settings(root: &Path) -> anyhow::Result<[Settings; 2]> {
     Ok([Settings::read(&root.join(SHARED_SETTINGS))?, Settings::read(&root.join(LOCAL_SETTINGS))?])
@@ -234,49 +190,4 @@ fn unregister(mut settings: Settings, out: &mut dyn Write) -> anyhow::Result<()>
     settings.set_status_line(false);
     let state = if settings.save()? { "Removed from" } else { "Not registered in" };
     Ok(writeln!(out, "{state} {}", settings.path.display())?)
-}
-
-/// Sends a test event. Returns false, having said why, if the client's events will not take the same way.
-fn prove(forwarder: &Forwarder, project: &Project, settings: &[Settings], out: &mut dyn Write) -> anyhow::Result<bool> {
-    writeln!(out, "{}", send_test_event(&forwarder.path, project)?)?;
-    let switched_off = settings.iter().find(|settings| settings.disables_hooks());
-    let switched_off = switched_off
-        .map(|settings| format!("Nothing is guarded yet: remove `disableAllHooks` from {}.", settings.path.display()));
-    let obstacles: Vec<String> = forwarder.path_advice().into_iter().chain(switched_off).collect();
-    obstacles.iter().try_for_each(|obstacle| writeln!(out, "\n{obstacle}"))?;
-    Ok(obstacles.is_empty())
-}
-
-/// Offers a suppression through the real forwarder, which must answer as this process does. Nothing is written.
-fn send_test_event(forwarder: &Path, project: &Project) -> anyhow::Result<&'static str> {
-    let event = json!({
-        "hook_event_name": "PreToolUse",
-        "session_id": "install",
-        "cwd": project.root.to_string_lossy(),
-        "tool_name": "Write",
-        "tool_input": {"file_path": project.root.join("example.py").to_string_lossy(), "content": "import os  # noqa\n"},
-    });
-    let mut command = Command::new(forwarder);
-    command.env("CLAUDE_PROJECT_DIR", &project.root).stdin(Stdio::piped()).stdout(Stdio::piped());
-    let mut child = command.spawn().with_context(|| format!("cannot run {}", forwarder.display()))?;
-    child.stdin.take().context("the forwarder takes no input")?.write_all(event.to_string().as_bytes())?;
-    let output = child.wait_with_output()?;
-    ensure!(output.status.success(), "{} ended with {}", forwarder.display(), output.status);
-
-    let decision = |answer: &[u8]| {
-        let answer = serde_json::from_slice::<serde_json::Value>(answer).unwrap_or_default();
-        answer["hookSpecificOutput"]["permissionDecision"].as_str().map(str::to_owned)
-    };
-    let expected = decision(&project.answer(event, &Caller::this_process()));
-    if decision(&output.stdout) != expected {
-        bail!(
-            "{} gave a wrong answer to a test event: {}",
-            forwarder.display(),
-            String::from_utf8_lossy(&output.stdout)
-        );
-    }
-    Ok(match expected {
-        Some(_) => "Test event: a write that adds `# noqa` was stopped.",
-        None => "Test event: answered. Your config lets a write that adds `# noqa` through.",
-    })
 }

@@ -3,11 +3,11 @@
 use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use super::settings::FORWARDER;
+use crate::files;
 use crate::wire::{Caller, VERSION};
 
 /// The forwarder comes last, as it runs the daemon that lies beside it.
@@ -62,10 +62,8 @@ impl Forwarder {
 
 /// The first forwarder that will still be on `PATH` in tomorrow's terminal.
 fn on_path(caller: &Caller) -> Option<PathBuf> {
-    let is_program =
-        |path: &PathBuf| path.metadata().is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0);
     let directories = std::env::split_paths(caller.variable("PATH")?).filter(|directory| lasts(directory, caller));
-    directories.map(|directory| directory.join(FORWARDER)).find(is_program)
+    directories.map(|directory| directory.join(FORWARDER)).find(|path| files::is_program(path))
 }
 
 /// `npx`, `uvx` and an activated environment put a directory on `PATH` only for a while, and caches are emptied.

@@ -132,11 +132,13 @@ fn switch(
         let is_in_force = pipeline.entries.iter().any(|entry| entry.name == *name)
             || registry::find(name).is_none()
                 && Workbench::new(project).in_force().iter().any(|(_, key, ..)| key == name);
-        match (is_in_force == is_on, if is_in_force { "on" } else { "off" }) {
-            (true, state) => {
-                writeln!(out, "{}", format!("{name} is {state}. {}", meta.map_or("", |meta| meta.summary)).trim_end())?
+        let state = if is_in_force { "on" } else { "off" };
+        match meta {
+            _ if is_in_force != is_on => {
+                writeln!(out, "{name} stays {state} here, because the project's config says so.")?
             }
-            (false, state) => writeln!(out, "{name} stays {state} here, because the project's config says so.")?,
+            Some(meta) => writeln!(out, "{name} is {state}. {}", meta.summary)?,
+            None => writeln!(out, "{name} is {state}.")?,
         }
         let unset = meta.filter(|_| handlers.len() == 1 && options.is_empty()).map(manual::options).unwrap_or_default();
         for (key, default, meaning) in unset {

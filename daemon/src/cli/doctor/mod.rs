@@ -2,11 +2,12 @@
 
 mod probe;
 mod settings;
+mod validity;
 
 use std::io::Write;
 use std::process::ExitCode;
 
-use super::printable;
+use super::printable_lines;
 use crate::locate::Runtime;
 use crate::pipeline::Pipeline;
 use crate::project::Project;
@@ -47,12 +48,12 @@ pub(super) fn run(project: &Project, out: &mut dyn Write) -> anyhow::Result<Exit
     let mut count = 0;
     for (name, check) in checks {
         match check() {
-            Ok(state) => writeln!(out, "ok     {name}: {}", printable(&state))?,
+            Ok(state) => writeln!(out, "ok     {name}: {}", printable_lines(&state))?,
             Err(faults) => {
                 count += faults.len();
                 for Fault { what, fix } in faults {
-                    let what = printable(what.trim_end_matches('.')).replace('\n', "\n       ");
-                    writeln!(out, "FAULT  {name}: {what}.\n       Fix: {}", printable(&fix))?;
+                    let what = printable_lines(what.trim_end_matches('.')).replace('\n', "\n       ");
+                    writeln!(out, "FAULT  {name}: {what}.\n       Fix: {}", printable_lines(&fix))?;
                 }
             }
         }

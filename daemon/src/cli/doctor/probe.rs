@@ -5,13 +5,12 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use serde_json::{Value, json};
-
 use super::settings::Invocation;
 use super::{Fault, Outcome, unless};
 use crate::event::Event;
+use crate::install::{decision_in, test_event};
 use crate::project::Project;
-use crate::trial::{Trial, tool_call};
+use crate::trial::Trial;
 use crate::wire::{self, Caller};
 use crate::{control, log};
 
@@ -42,19 +41,14 @@ fn probe(project: &Project, caller: &Caller, invocation: &Invocation) -> Result<
             return Err(format!("does not match: its version is {version}, and hooks-daemon's is {}", wire::VERSION));
         }
     }
-    let input = json!({"file_path": root.join("example.py").to_string_lossy(), "content": "import os  # noqa\n"});
-    let event = tool_call(SESSION, root, "Write", input);
+    let event = test_event(SESSION, root);
     let (since, started) = (log::now(), Instant::now());
     let printed = run(command(invocation, root, false), format!("{event}\n").as_bytes())?;
     let elapsed = started.elapsed().as_secs_f64() * 1000.0;
 
-    let decision = |answer: &[u8]| {
-        let answer = serde_json::from_slice::<Value>(answer).unwrap_or_default();
-        answer["hookSpecificOutput"]["permissionDecision"].as_str().unwrap_or("pass").to_owned()
-    };
     let trial = Event::parse(event).ok().flatten().and_then(|event| Trial::run(project, &event, caller).ok());
     let (got, expected) =
-        (decision(printed.as_bytes()), decision(&trial.map(|trial| trial.answer).unwrap_or_default()));
+        (decision_in(printed.as_bytes()), decision_in(&trial.map(|trial| trial.answer).unwrap_or_default()));
     if expected != "pass" && got != expected && got != "deny" {
         return Err(format!("answered `{got}` where `{expected}` is right. It printed: {}", printed.trim()));
     }

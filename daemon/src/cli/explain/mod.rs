@@ -10,7 +10,7 @@ use anyhow::bail;
 use hooks_analyzer::Level;
 use serde_json::{Map, Value, json};
 
-use super::printable;
+use super::printable_lines;
 use crate::config::{self, Config, manual};
 use crate::pipeline::{Entry, Pipeline};
 use crate::project::Project;
@@ -50,10 +50,10 @@ impl Explain {
         } else {
             let known = registry::all().map(|meta| meta.name).chain(pipeline.entries.iter().map(|entry| &*entry.name));
             let hint = config::nearest(name, known).map(|near| format!(" Did you mean `{near}`?")).unwrap_or_default();
-            bail!("no handler is named `{}`.{hint} `hooks-daemon handlers --all` lists them.", printable(name));
+            bail!("no handler is named `{}`.{hint} `hooks-daemon handlers --all` lists them.", printable_lines(name));
         }
         pipeline.problems.iter().try_for_each(|problem| writeln!(text, "Config: {problem}"))?;
-        write!(out, "{}", printable(&String::from_utf8_lossy(&text)))?;
+        write!(out, "{}", printable_lines(&String::from_utf8_lossy(&text)))?;
         Ok(ExitCode::SUCCESS)
     }
 }

@@ -9,8 +9,9 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::config::{Config, section};
+use crate::config::{Config, TAG_KEYS, section};
 use crate::event::EventKind;
+use crate::files::entries;
 use crate::handler::Subscription;
 use crate::registry;
 
@@ -149,7 +150,7 @@ impl Sources {
     /// A handler's name is known only once Python has loaded it, but a file that names it is evidence enough.
     fn claim_keys(&self, config: &Config, event: EventKind, problems: &mut Vec<String>) {
         let keys = config.document["handlers"][event.section()].as_object().into_iter().flat_map(|keys| keys.keys());
-        let is_foreign = |key: &&String| registry::find(key).is_none() && !key.ends_with("able_tags");
+        let is_foreign = |key: &&String| registry::find(key).is_none() && !TAG_KEYS.contains(&key.as_str());
         for key in keys.filter(is_foreign) {
             let name = key.replace('-', "_");
             let names_it = |file: &File| {
@@ -185,10 +186,6 @@ impl Stamp {
 
 fn version(directory: &Path) -> Option<(SystemTime, u64)> {
     directory.metadata().and_then(|metadata| Ok((metadata.modified()?, metadata.nlink()))).ok()
-}
-
-fn entries(directory: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    fs::read_dir(directory).into_iter().flatten().flatten().map(|entry| entry.path())
 }
 
 fn handler_files(directory: &Path) -> impl Iterator<Item = PathBuf> + use<> {

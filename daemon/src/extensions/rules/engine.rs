@@ -15,7 +15,7 @@ use crate::handler::{Call, Handler, Subscription};
 use crate::locate::CONFIG_FILE;
 use crate::verdict::Verdict;
 
-pub(super) const READS: &[Subscription] = &[
+const READS: &[Subscription] = &[
     Subscription::tools(EventKind::PreToolUse, "Read|Bash|Monitor"),
     Subscription::to(EventKind::PreSkillShellCommand),
 ];

@@ -16,10 +16,9 @@ pub use schema::{Rule, RuleMode};
 
 use crate::config::{Config, unknown_key};
 use crate::pipeline::{Entry, Runner};
-use crate::registry;
+use crate::registry::{self, ON_CHANGES};
 
 const DEFAULT_PRIORITY: i64 = 50;
-const ON_CHANGES: &[Route] = &[Route::Hook, Route::Audit, Route::Diff];
 
 /// Turns a layer's list of rules into a mapping by name, so that a project's rules add to the user's.
 pub fn key_rules(layer: &mut Value) {

@@ -12,13 +12,13 @@
 
 use hooks_analyzer::{FileRule, Level};
 
-use super::engine::{Compiled, Matcher, READS};
+use super::DEFAULT_PRIORITY;
+use super::engine::{Compiled, Matcher};
 use super::schema::{Code, Commands, Rule, RuleMode};
-use super::{DEFAULT_PRIORITY, ON_CHANGES};
 use crate::action::{FILE_CHANGES, SHELL_COMMANDS};
 use crate::config::{Setup, Words};
 use crate::handler::{Handler, Subscription};
-use crate::registry::{self, Build, Meta, NoOptions};
+use crate::registry::{self, Build, Meta, NoOptions, ON_CHANGES};
 
 type List = &'static [&'static str];
 
@@ -31,7 +31,6 @@ pub struct Row {
     pub is_on_by_default: bool,
     pub mode: RuleMode,
     pub matches: Match,
-    pub paths: List,
     pub skip_tests: bool,
     pub message: &'static str,
     pub help: Option<&'static str>,
@@ -40,11 +39,8 @@ pub struct Row {
 /// Any item of a list may match, except that all `Fields` must.
 pub enum Match {
     Command(List),
-    Write(List),
-    Read(List),
     /// Patterns by language.
     Code(&'static [(&'static str, List)]),
-    Text(List),
     /// Dotted paths with their regular expressions. With none, every event that it subscribes to matches.
     Fields(&'static [Subscription], &'static [(&'static str, &'static str)]),
 }
@@ -68,7 +64,6 @@ impl Row {
         is_on_by_default: false,
         mode: RuleMode::Deny,
         matches: Match::Command(&[]),
-        paths: &[],
         skip_tests: false,
         message: "",
         help: None,
@@ -82,10 +77,9 @@ impl Row {
     ) -> Meta {
         let (events, build) = match self.matches {
             Match::Command(_) => (SHELL_COMMANDS, Build::Handler(handler)),
-            Match::Read(_) => (READS, Build::Handler(handler)),
             Match::Fields(events, _) => (events, Build::Handler(handler)),
-            _ if self.mode.level().is_none() => (FILE_CHANGES, Build::Handler(handler)),
-            _ => (FILE_CHANGES, Build::FileRule(ON_CHANGES, file_rule)),
+            Match::Code(_) if self.mode.level().is_none() => (FILE_CHANGES, Build::Handler(handler)),
+            Match::Code(_) => (FILE_CHANGES, Build::FileRule(ON_CHANGES, file_rule)),
         };
         let level = if let Some(level) = self.mode.level() { level } else { Level::Warn };
         let Self { name, summary, priority, tags, is_on_by_default, .. } = *self;
@@ -109,15 +103,11 @@ impl Row {
             message: self.message.to_owned(),
             help: self.help.map(str::to_owned),
             mode: self.mode,
-            paths: (!self.paths.is_empty()).then(|| words(self.paths)),
             skip_tests: self.skip_tests,
             ..Rule::default()
         };
         match self.matches {
             Match::Command(lines) => rule.command = Some(Commands::Many(owned(lines).map(Commands::Line).collect())),
-            Match::Write(globs) => rule.write = Some(words(globs)),
-            Match::Read(globs) => rule.read = Some(words(globs)),
-            Match::Text(expressions) => rule.text = Some(words(expressions)),
             Match::Code(groups) => {
                 let groups = groups.iter().map(|(language, patterns)| ((*language).to_owned(), words(patterns)));
                 rule.code = Some(Code::ByLanguage(groups.collect()));
@@ -129,5 +119,27 @@ impl Row {
             }
         }
         Compiled::new(&rule).unwrap_or_else(|cause| panic!("the row {}: {cause}", self.name))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_row_listens_to_what_it_matches() {
+        const CODE: Match = Match::Code(&[("python", &["print($$$)"])]);
+        const STOP: &[Subscription] = &[Subscription::to(crate::event::EventKind::Stop)];
+        for (matches, mode, is_file_rule) in [
+            (Match::Command(&["npm publish"]), RuleMode::Deny, false),
+            (Match::Fields(STOP, &[]), RuleMode::Ask, false),
+            (CODE, RuleMode::Warn, true),
+            (CODE, RuleMode::Context, false),
+        ] {
+            let row = Row { matches, mode, message: "No.", ..Row::DEFAULT };
+            let meta = row.meta(|_| unreachable!(), |_| unreachable!());
+            assert_eq!(meta.events, row.compile().events());
+            assert_eq!(matches!(meta.build, Build::FileRule(..)), is_file_rule);
+        }
     }
 }

@@ -1,6 +1,6 @@
 //! Sparing the user the prompts for reads inside the project.
 
-use std::path::{Component, Path};
+use std::path::{Component, Path, PathBuf};
 
 use hooks_analyzer::Globs;
 use hooks_analyzer::safety::SecretFile;
@@ -29,32 +29,28 @@ fn approve(call: &Call) -> Option<Verdict> {
     let (tool, input) = (call.event.tool_name()?, call.event.tool_input());
     let named = if tool == "Read" { input["file_path"].as_str()? } else { input["path"].as_str().unwrap_or(".") };
     let glob = input[if tool == "Glob" { "pattern" } else { "glob" }].as_str().unwrap_or_default();
-    let leaves = |text: &str| text.starts_with('~') || text.contains("..");
-    if named.starts_with('~')
-        || leaves(glob)
-        || glob
-            .split(['{', ',', ' '])
-            .any(|part| part.starts_with('/') && !Path::new(part).starts_with(&call.project.root))
-    {
+    let root = &call.project.root;
+    let is_elsewhere = |part: &str| part.starts_with('/') && !Path::new(part).starts_with(root);
+    let glob_leaves = glob.starts_with('~') || glob.contains("..") || glob.split(['{', ',', ' ']).any(is_elsewhere);
+    if named.starts_with('~') || glob_leaves || call.action.home().is_some_and(|home| home == *root) {
         return None;
     }
     let path = call.action.directory().join(named);
-    // A file that does not exist is judged by the nearest directory that does.
+    let real = real_path(&path).filter(|real| real.starts_with(root))?;
+    let protected = Protected::in_force(call);
+    let [shortest_match, longer_match] = ["", "x"].map(|filler| real.join(glob.replace('*', filler)));
+    let is_protected = [&path, &real, &shortest_match, &longer_match].iter().any(|path| protected.holds(path))
+        || tool == "Grep" && protected.lies_under(&real, glob);
+    (!is_protected).then(|| Verdict { approves: true, ..Verdict::default() })
+}
+
+/// A file that does not exist is judged by the nearest directory that does. `None` if it may lead anywhere from there.
+fn real_path(path: &Path) -> Option<PathBuf> {
     let (existing, real) = path.ancestors().find_map(|part| Some((part, part.canonicalize().ok()?)))?;
     let rest = path.strip_prefix(existing).ok()?;
     let is_plain = rest.components().all(|part| matches!(part, Component::Normal(_)));
     let is_dangling = rest.iter().next().is_some_and(|first| existing.join(first).is_symlink());
-    let protected = Protected::in_force(call);
-    let real = if rest.as_os_str().is_empty() { real } else { real.join(rest) };
-    let is_safe = is_plain
-        && !is_dangling
-        && real.starts_with(&call.project.root)
-        && call.action.home().is_none_or(|home| home != call.project.root)
-        && ![&path, &real, &real.join(glob.replace('*', "")), &real.join(glob.replace('*', "x"))]
-            .iter()
-            .any(|path| protected.holds(path))
-        && (tool != "Grep" || !protected.lies_under(&real, glob));
-    is_safe.then(|| Verdict { approves: true, ..Verdict::default() })
+    (is_plain && !is_dangling).then(|| real.iter().chain(rest).collect())
 }
 
 /// The files that `protected_files` guards, whether or not it is on.

@@ -4,10 +4,10 @@ use hooks_analyzer::antipatterns::{ErrorHiding, HomePaths, InsecureCalls};
 use hooks_analyzer::safety::secrets::HardcodedSecrets;
 use hooks_analyzer::{Change, ChangeSet, FileRule, Finding, Level};
 
-use super::support::{HOUSE_RULE, ON_CHANGES};
+use super::support::HOUSE_RULE;
 use crate::action::FILE_CHANGES;
 use crate::config::Setup;
-use crate::registry::{self, Build, Meta};
+use crate::registry::{self, Build, Meta, ON_CHANGES};
 
 const CODE_RULE: Meta = Meta { events: FILE_CHANGES, level: Level::Deny, ..HOUSE_RULE };
 

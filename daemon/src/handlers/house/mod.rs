@@ -3,6 +3,7 @@
 mod approval;
 mod code;
 mod commands;
+mod desktop;
 mod documents;
 mod records;
 mod session;
@@ -29,13 +30,13 @@ pub(crate) static HANDLERS: &[&Meta] = &[
     &commands::presets::INSTALL_DEPENDENCIES,
     &commands::presets::TYPE_CHECK_ON_EDIT,
     &commands::presets::TEST_ON_EDIT,
-    &commands::presets::LINT_ON_EDIT,
-    &commands::presets::VALIDATE_ESLINT_ON_WRITE,
+    &commands::lint::LINT_ON_EDIT,
+    &commands::lint::VALIDATE_ESLINT_ON_WRITE,
     &commands::tables::MARKDOWN_TABLE_FORMATTER,
     &documents::content::VALIDATE_INSTRUCTION_CONTENT,
     &documents::content::BRITISH_ENGLISH,
     &documents::content::PLAN_TIME_ESTIMATES,
-    &documents::content::FRONT_MATTER_CHECK,
+    &documents::front_matter::FRONT_MATTER_CHECK,
     &documents::placement::MARKDOWN_ORGANIZATION,
     &documents::plans::PLAN_WORKFLOW,
     &documents::plans::PLAN_NUMBER_HELPER,
@@ -46,7 +47,7 @@ pub(crate) static HANDLERS: &[&Meta] = &[
     &records::AUDIT_LOG,
     &records::TRANSCRIPT_ARCHIVER,
     &records::CLEANUP,
-    &records::DESKTOP_NOTIFICATIONS,
+    &desktop::DESKTOP_NOTIFICATIONS,
     &session::checkers::HOOK_REGISTRATION_CHECKER,
     &session::checkers::OPTIMAL_CONFIG_CHECKER,
     &session::checkers::GIT_FILEMODE_CHECKER,
@@ -67,7 +68,7 @@ pub(crate) static HANDLERS: &[&Meta] = &[
     &shell::git::GIT_STASH,
     &shell::git::GH_ISSUE_COMMENTS,
     &shell::git::GH_PR_COMMENTS,
-    &shell::git::PROTECTED_BRANCHES,
+    &shell::branches::PROTECTED_BRANCHES,
     &shell::lsp::LSP_ENFORCEMENT,
     &shell::npm::NPM_COMMAND,
     &shell::npm::GLOBAL_NPM_ADVISOR,

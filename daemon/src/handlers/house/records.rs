@@ -1,20 +1,16 @@
-//! Logs, archives and notifications.
+//! Logs and archives.
 
 use std::fs::{self, File};
 use std::io;
 use std::path::Path;
-use std::time::Duration;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::support::{
-    Configured, HOUSE_RULE, configured, effect, is_first_time, process, storage, text, transcript, turn_goes_on,
-};
-use crate::event::EventKind::{
-    Notification, PreCompact, PreSkillShellCommand, PreToolUse, SessionEnd, Stop, SubagentStop,
-};
+use super::support::{Configured, HOUSE_RULE, configured, effect, is_first_time, storage, transcript};
+use crate::event::EventKind::{Notification, PreCompact, PreSkillShellCommand, PreToolUse, SessionEnd, SubagentStop};
+use crate::files;
 use crate::handler::{Call, Subscription};
 use crate::log::Outcome;
 use crate::registry::{Build, Meta};
@@ -67,15 +63,6 @@ pub static CLEANUP: Meta = Meta {
     tags: &["cleanup", "workflow"],
     build: Build::Handler(|_| effect(clean_up)),
     ..HOUSE_RULE
-};
-
-pub static DESKTOP_NOTIFICATIONS: Meta = Meta {
-    name: "desktop_notifications",
-    summary: "Shows a desktop notification when the agent needs you or has finished, on Linux and macOS.",
-    events: &[Subscription::to(Notification), Subscription::to(Stop)],
-    priority: 100,
-    tags: &["recipe", "runs-program"],
-    ..configured::<Desktop>()
 };
 
 fn log(call: &Call, name: &str, fields: Map<String, Value>) -> Option<Verdict> {
@@ -142,47 +129,9 @@ impl Archiver {
 }
 
 fn clean_up(call: &Call, _: &Verdict) -> Option<Verdict> {
-    for entry in fs::read_dir(storage::locate(&call.project.root, "temp/hooks").ok()?).ok()?.flatten() {
+    for path in files::entries(&storage::locate(&call.project.root, "temp/hooks").ok()?) {
         // It fails on a directory, which is meant to stay.
-        _ = fs::remove_file(entry.path());
+        _ = fs::remove_file(path);
     }
     None
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(default)]
-struct Desktop {
-    /// Notify at the end of each turn too, and not only when the client needs you.
-    on_stop: bool,
-}
-
-impl Default for Desktop {
-    fn default() -> Self {
-        Self { on_stop: true }
-    }
-}
-
-impl Configured for Desktop {
-    fn act(&self, call: &Call, verdict: &Verdict) -> Option<Verdict> {
-        let body = match call.event.kind {
-            Stop if !self.on_stop || turn_goes_on(verdict) => return None,
-            Stop => "The agent has finished.",
-            _ => call.event.text("message").unwrap_or("The agent needs you."),
-        };
-        let project = call.project.root.file_name().unwrap_or_default().to_string_lossy();
-        let title = format!("{}: {project}", call.event.text("title").unwrap_or("Claude Code"));
-        let has_applescript = process::is_on_path(call.caller.variable("PATH").unwrap_or_default(), "osascript");
-        // The texts are arguments, so that they are never read as script.
-        let script = "display notification (item 2 of argv) with title (item 1 of argv)";
-        let (program, arguments): (_, &[_]) = match has_applescript {
-            true => ("osascript", &["-e", "on run argv", "-e", script, "-e", "end run", "--"]),
-            false => ("notify-send", &["--"]),
-        };
-        let mut command = process::command(call.caller, &call.project.root, program);
-        command.args(arguments).args([title.as_str(), body].map(|part| text::clip(&text::printable(part), 300)));
-        let has_shown = process::run(&mut command, Vec::new(), Duration::from_secs(3)).is_ok_and(|run| run.succeeded());
-        (!has_shown && is_first_time(call, "desktop_notifications")).then(|| {
-            Verdict::message(format!("desktop_notifications shows nothing: `{program}` is missing or failed."))
-        })
-    }
 }

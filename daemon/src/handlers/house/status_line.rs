@@ -207,5 +207,5 @@ fn paint(colour: &str, words: &str) -> String {
 }
 
 fn one_line(words: &str) -> String {
-    text::printable(words).replace(['\n', '\t'], " ")
+    text::without_controls(words).replace(['\n', '\t'], " ")
 }

@@ -120,7 +120,7 @@ fn command_trouble(call: &Call) -> Option<Verdict> {
     let line = outputs.into_iter().flatten().find_map(troubled_line).or(failed)?;
     Some(advise(format!(
         "Review this in the command's output before you go on: {}",
-        text::clip(&text::printable(line), 200)
+        text::clip(&text::without_controls(line), 200)
     )))
 }
 

@@ -2,10 +2,12 @@
 
 pub mod custom;
 pub mod gate;
+pub mod lint;
 pub mod presets;
 pub mod tables;
 mod template;
 mod toolbox;
+mod written;
 
 use std::io;
 use std::path::{Path, PathBuf};
@@ -88,7 +90,7 @@ fn linked_tests(call: &Call, file: &Place) -> Vec<PathBuf> {
 }
 
 fn excerpt(output: &str) -> String {
-    text::printable(&text::clip(output.trim(), MAX_OUTPUT_CHARACTERS))
+    text::without_controls(&text::clip(output.trim(), MAX_OUTPUT_CHARACTERS))
 }
 
 /// The caller's `PATH`, after the tool directories of the project between `directory` and `root`.

@@ -5,7 +5,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use unicode_width::UnicodeWidthStr;
 
-use super::presets::Written;
+use super::written::Written;
 use crate::files;
 use crate::handler::Call;
 use crate::handlers::house::support::{AFTER_WRITE, Configured, configured, storage, text};
@@ -83,12 +83,10 @@ fn align(lines: &[&str]) -> Option<String> {
         for ((cell, width), rule) in row.iter().zip(&widths).zip(rule) {
             let (left, right) = (rule.starts_with(':'), rule.ends_with(':'));
             let room = width.saturating_sub(cell.width());
-            let before = if !right {
-                0
-            } else if left {
-                room / 2
-            } else {
-                room
+            let before = match (left, right) {
+                (_, false) => 0,
+                (true, true) => room / 2,
+                (false, true) => room,
             };
             table += &if number == 1 {
                 let [left, right] = [left, right].map(|has_colon| if has_colon { ':' } else { '-' });

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::files;
 use crate::handlers::house::support::{process, read_text, text};
 
 /// One program for one kind of file. In each table, the first that the project has set up is taken.
@@ -193,8 +194,8 @@ pub fn choose(tools: &[Tool], file: &Path, root: &Path, path: &str) -> Result<Ch
 /// The line that runs the project's whole test suite.
 pub fn test_suite(root: &Path) -> Option<&'static str> {
     let has_python_tests = || {
-        let files = ["tests", "test", "."].into_iter().flat_map(|directory| file_names(&root.join(directory)));
-        files.into_iter().any(|name| name.starts_with("test_") && name.ends_with(".py"))
+        let mut names = ["tests", "test", "."].into_iter().flat_map(|directory| file_names(&root.join(directory)));
+        names.any(|name| name.starts_with("test_") && name.ends_with(".py"))
     };
     // `npm init` writes a test script that only fails.
     let is_stub = |tool: &Tool| tool.program() == "npm" && has_mark(root, "package.json:no test specified");
@@ -223,15 +224,44 @@ fn has_mark(directory: &Path, mark: &str) -> bool {
 }
 
 fn file_names(directory: &Path) -> impl Iterator<Item = String> + use<> {
-    std::fs::read_dir(directory)
-        .into_iter()
-        .flatten()
-        .flatten()
-        .filter_map(|entry| entry.file_name().into_string().ok())
+    files::entries(directory).filter_map(|path| Some(path.file_name()?.to_str()?.to_owned()))
 }
 
 fn rust_edition(directory: &Path) -> Option<u16> {
     let manifest: toml::Table = read_text(&directory.join("Cargo.toml"))?.parse().ok()?;
     let packages = [manifest.get("package"), manifest.get("workspace").and_then(|workspace| workspace.get("package"))];
     packages.into_iter().flatten().find_map(|package| package.get("edition")?.as_str()?.parse().ok())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_tool_that_is_set_up_beats_one_that_is_installed() {
+        let directory = tempfile::tempdir().unwrap();
+        let root = directory.path();
+        let write = |name: &str, text: &str| files::replace(&root.join(name), text.as_bytes()).unwrap();
+        let tools = [usual("rs", "", "sh {file}"), marked("rs", "Cargo.toml", "check {edition}")];
+        let chosen =
+            |path| choose(&tools, &root.join("a/src/lib.rs"), root, path).map(|tool| (tool.line, tool.directory));
+        assert_eq!(chosen("/nowhere"), Err(Some("sh")));
+        assert_eq!(chosen("/bin"), Ok(("sh {file}".into(), root.into())));
+        write("a/Cargo.toml", "[package]\nedition.workspace = true\n");
+        assert_eq!(chosen("/bin"), Ok(("check 2021".into(), root.join("a"))));
+        write("Cargo.toml", "[workspace.package]\nedition = '2024'\n");
+        assert_eq!(chosen("/bin"), Ok(("check 2024".into(), root.join("a"))));
+    }
+
+    #[test]
+    fn a_stub_is_no_test_suite() {
+        let directory = tempfile::tempdir().unwrap();
+        let suite_with = |name: &str, text: &str| {
+            files::replace(&directory.path().join(name), text.as_bytes()).unwrap();
+            test_suite(directory.path())
+        };
+        assert_eq!(suite_with("package.json", r#"{"scripts": {"test": "echo no test specified"}}"#), None);
+        assert_eq!(suite_with("tests/test_cart.py", ""), Some("pytest -q"));
+        assert_eq!(suite_with("package.json", r#"{"scripts": {"test": "jest"}}"#), Some("npm test"));
+    }
 }

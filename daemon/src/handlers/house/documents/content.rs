@@ -1,17 +1,12 @@
 //! What documents may say.
 
-use hooks_analyzer::{Change, ChangeSet, FileRule, Finding, Globs, Level};
+use hooks_analyzer::{Change, ChangeSet, FileRule, Finding, Level};
 use hooks_languages::Position;
-use schemars::JsonSchema;
-use serde::Deserialize;
 
 use crate::action::FILE_CHANGES;
-use crate::config::{self, Words};
-use crate::handler::Call;
+use crate::handlers::house::support::HOUSE_RULE;
 use crate::handlers::house::support::text::{self, Pattern, pattern};
-use crate::handlers::house::support::{AFTER_WRITE, Configured, HOUSE_RULE, ON_CHANGES, configured, read_text};
-use crate::registry::{Build, Meta};
-use crate::verdict::Verdict;
+use crate::registry::{Build, Meta, ON_CHANGES};
 
 const MAX_FINDINGS: usize = 5;
 
@@ -46,16 +41,6 @@ pub static PLAN_TIME_ESTIMATES: Meta = Meta {
         Box::new(PerFile(move |change: &Change| time_estimates(change, &plans)))
     }),
     ..HOUSE_RULE
-};
-
-pub static FRONT_MATTER_CHECK: Meta = Meta {
-    name: "front_matter_check",
-    summary: "Tells the agent to add the front matter that a written page lacks.",
-    events: AFTER_WRITE,
-    priority: 28,
-    tags: &["recipe", "markdown", "validation"],
-    level: Level::Deny,
-    ..configured::<FrontMatter>()
 };
 
 struct PerFile<F>(F);
@@ -96,7 +81,7 @@ fn session_chatter(change: &Change) -> Vec<Finding> {
     let kind_of = |line: &str| {
         let mut hits = CHATTER.captures_iter(line).filter(|hit| hit.name("as_subject").is_none());
         hits.find_map(|hit| {
-            let kind = CHATTER.capture_names().flatten().find(|kind| hit.name(kind).is_some())?;
+            let kind = text::group_name(&CHATTER, &hit)?;
             // These two are ordinary in a README.
             (!is_readme || !matches!(kind, "a_summary_heading" | "a_timestamp")).then(|| kind.replace('_', " "))
         })
@@ -173,57 +158,4 @@ fn time_estimates(change: &Change, plans: &str) -> Vec<Finding> {
     lines
         .map(|(number, _)| finding(Level::Deny, change, number, "This line estimates time.".to_owned()).help(help))
         .collect()
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(default)]
-struct FrontMatter {
-    /// The pages that need it. Without this, Markdown under `docs/` and `content/`, except `README.md`.
-    files: Globs,
-    /// The keys that must have a value.
-    required: Words,
-}
-
-impl Default for FrontMatter {
-    fn default() -> Self {
-        Self { files: Globs::default(), required: Words::Many(vec!["title".to_owned()]) }
-    }
-}
-
-impl Configured for FrontMatter {
-    fn judge(&self, call: &Call) -> Option<Verdict> {
-        let place = call.action.target()?;
-        let is_usual_page = text::has_extension(place.file_name(), "md mdx markdown")
-            && place.file_name() != "README.md"
-            && place.relative.split('/').any(|part| matches!(part, "docs" | "content"));
-        if !if self.files.is_empty() { is_usual_page } else { self.files.matches(&place.relative) } {
-            return None;
-        }
-        let page = read_text(&place.path)?;
-        let block = |mark: &str| {
-            let mut lines = page.lines().map(str::trim_end);
-            lines.next().filter(|first| *first == mark)?;
-            Some(lines.clone().take(lines.position(|line| line == mark)?).collect::<Vec<_>>().join("\n"))
-        };
-        let fields = match (block("---"), block("+++")) {
-            (Some(yaml), _) => config::parse(&format!("\n{yaml}")),
-            (_, Some(toml)) => toml::from_str(&toml).map_err(|error| error.message().to_owned()),
-            _ => Ok(serde_json::Value::Null),
-        };
-        let fields = match fields {
-            Ok(fields) => fields,
-            Err(cause) => {
-                return Some(Verdict::deny(format!("The front matter of {} does not parse: {cause}", place.relative)));
-            }
-        };
-        let missing: Vec<_> =
-            self.required.as_slice().iter().filter(|key| fields[key].is_null() || fields[key] == "").collect();
-        (!missing.is_empty()).then(|| {
-            let keys = text::list(&missing, 20, ", ");
-            Verdict::deny(format!(
-                "{} needs front matter, between `---` lines at its top, with: {keys}.",
-                place.relative
-            ))
-        })
-    }
 }

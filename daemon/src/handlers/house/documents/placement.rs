@@ -73,13 +73,8 @@ impl Placement {
             return None;
         }
         if let Some(below) = inner.strip_prefix(plans).and_then(|rest| rest.strip_prefix('/')) {
-            let folder = below
-                .split('/')
-                .rev()
-                .skip(1)
-                .collect::<Vec<_>>()
-                .into_iter()
-                .rfind(|part| !ARCHIVES.contains(part))?;
+            let (folders, _) = below.rsplit_once('/')?;
+            let folder = folders.split('/').find(|part| !ARCHIVES.contains(part))?;
             let is_numbered =
                 folder.split_once('-').is_some_and(|(number, _)| number.len() >= 3 && number.parse::<u64>().is_ok());
             return (!is_numbered)

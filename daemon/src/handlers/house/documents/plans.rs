@@ -1,12 +1,12 @@
 //! Numbered plans: `CLAUDE/Plan/00001-name/PLAN.md`.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use hooks_analyzer::shell::{Command, Script};
 use hooks_analyzer::{Change, Level};
 
 use crate::action::{FILE_CHANGES, SHELL_COMMANDS};
+use crate::files;
 use crate::handler::Call;
 use crate::handlers::house::shell::commands;
 use crate::handlers::house::support::text::{self, Pattern, pattern};
@@ -63,14 +63,7 @@ impl Shelf {
 
     /// The plans in order, with those in unnumbered subfolders such as `Completed`.
     pub fn folders(&self) -> Vec<(u32, PathBuf)> {
-        let below = |directory: &Path| {
-            fs::read_dir(directory)
-                .into_iter()
-                .flatten()
-                .flatten()
-                .map(|entry| entry.path())
-                .filter(|path| path.is_dir())
-        };
+        let below = |directory: &Path| files::entries(directory).filter(|path| path.is_dir());
         let numbered = |path: PathBuf| Some((plan_number(path.file_name()?.to_str()?)?, path));
         let mut folders = Vec::new();
         for path in below(&self.directory) {
@@ -129,12 +122,8 @@ fn completion(call: &Call) -> Option<Verdict> {
 }
 
 fn wrong_number(call: &Call) -> Option<Verdict> {
-    let changes = call
-        .action
-        .changes()
-        .changes
-        .iter()
-        .filter(|change| !change.after.is_absent() && change.renamed_from.is_none());
+    let is_written = |change: &&Change| !change.after.is_absent() && change.renamed_from.is_none();
+    let changes = call.action.changes().changes.iter().filter(is_written);
     let mut paths: Vec<PathBuf> = changes.map(|change| change.place.path.clone()).collect();
     for command in commands(call).filter(|command| command.program() == "mkdir") {
         paths.extend(command.options().operands.iter().map(|word| command.target(word).path().to_owned()));

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::io::Write;
-use std::os::unix::fs::OpenOptionsExt;
+use std::path::Path;
 use std::time::Duration;
 
 use schemars::JsonSchema;
@@ -10,6 +10,7 @@ use serde::Deserialize;
 
 use crate::config::Words;
 use crate::event::EventKind::{CwdChanged, PreToolUse, SessionStart, UserPromptSubmit};
+use crate::files;
 use crate::handler::{Call, Subscription};
 use crate::handlers::house::support::{
     AT_PROMPT, AT_START, Configured, HOUSE_RULE, configured, count, effect, for_tools, is_first_time, names_tool,
@@ -196,19 +197,19 @@ impl Configured for FirstUse {
 
 fn direnv(call: &Call, _: &Verdict) -> Option<Verdict> {
     let file = call.caller.variable("CLAUDE_ENV_FILE")?;
-    let directory = call.event.text("new_cwd").map_or(call.action.directory(), std::path::Path::new);
+    let directory = call.event.text("new_cwd").map_or(call.action.directory(), Path::new);
     let mut command = process::command(call.caller, directory, "direnv");
     let outcome = match process::run(command.args(["export", "bash"]), Vec::new(), Duration::from_secs(20)) {
         Ok(outcome) if outcome.succeeded() => outcome,
         Ok(outcome) => {
-            let cause = text::clip(&text::printable(&outcome.stderr), 400);
+            let cause = text::clip(&text::without_controls(&outcome.stderr), 400);
             return Some(Verdict::message(format!("direnv loaded nothing. {}", cause.trim())));
         }
         Err(error) => {
             return is_first_time(call, "direnv").then(|| Verdict::message(format!("Cannot run direnv: {error}.")));
         }
     };
-    let opened = std::fs::File::options().create(true).append(true).mode(0o600).open(file);
+    let opened = files::open_private_log(Path::new(file));
     storage::complain("CLAUDE_ENV_FILE", opened.and_then(|mut file| writeln!(file, "\n{}", outcome.stdout)))
 }
 

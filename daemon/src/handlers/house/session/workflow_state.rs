@@ -1,12 +1,11 @@
 //! Carrying the workflow in progress across a compaction.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
 use crate::event::EventKind;
-use crate::files;
+use crate::files::{self, entries};
 use crate::handler::{Call, Subscription};
 use crate::handlers::house::support::text::{self, Pattern, pattern};
 use crate::handlers::house::support::{AT_START, HOUSE_RULE, effect, plain, read_json, read_text, storage};
@@ -117,10 +116,6 @@ fn restore(call: &Call) -> Option<Verdict> {
         }
     }
     Some(Verdict::context(text))
-}
-
-fn entries(directory: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    fs::read_dir(directory).into_iter().flatten().flatten().map(|entry| entry.path())
 }
 
 fn state_files(directory: &Path) -> impl Iterator<Item = PathBuf> + use<> {

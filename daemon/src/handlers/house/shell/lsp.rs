@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::commands;
 use crate::event::EventKind;
 use crate::handler::{Call, Subscription};
-use crate::handlers::house::support::text::{Pattern, pattern};
+use crate::handlers::house::support::text::{self, Pattern, pattern};
 use crate::handlers::house::support::{Configured, advise, configured, is_first_time};
 use crate::registry::Meta;
 use crate::verdict::Verdict;
@@ -95,6 +95,5 @@ fn operation_for(search: &str) -> Option<&'static str> {
         r"|(?P<findReferences>(?:import|from)\b.*(?:\b[A-Z][A-Za-z0-9]*|[a-z0-9]_[a-z0-9_]+))",
         r"|(?P<workspaceSymbol>(?:[A-Z][a-z0-9]+){2,}|[a-z][a-z0-9]*(?:_[a-z0-9]+)+))$"
     ));
-    let hit = SYMBOL.captures(search.trim())?;
-    SYMBOL.capture_names().flatten().find(|name| hit.name(name).is_some())
+    text::group_name(&SYMBOL, &SYMBOL.captures(search.trim())?)
 }

@@ -1,5 +1,6 @@
 //! House rules for shell commands.
 
+pub mod branches;
 pub mod git;
 pub mod lsp;
 pub mod npm;

@@ -50,13 +50,11 @@ fn task(command: &Command) -> Option<&str> {
 
 fn piped(call: &Call) -> Option<Verdict> {
     let all = &call.action.script()?.commands;
-    let mut fed = all
-        .iter()
-        .any(|command| task(command).is_some())
-        .then_some(all)?
-        .iter()
-        .flat_map(|command| command.fed_by.iter());
-    let feeder = fed.find_map(|index| all.get(*index).filter(|command| task(command).is_some()))?;
+    if !all.iter().any(|command| task(command).is_some()) {
+        return None;
+    }
+    let mut feeders = all.iter().flat_map(|command| command.fed_by.iter()).filter_map(|index| all.get(*index));
+    let feeder = feeders.find(|command| task(command).is_some())?;
     Some(Verdict::deny(format!(
         "A pipe hides the exit code of `{feeder}` and loses part of its output. Run it alone, or send the output to a \
          file and search that."

@@ -47,7 +47,7 @@ struct AutoCommit {
     turn: Mutex<()>,
 }
 
-/// Uncommitted files by their path in the each with its size and time, or `None` if it is deleted.
+/// Uncommitted files by their path in the checkout, each with its size and time, or `None` if it is deleted.
 type Stamps = BTreeMap<String, Option<(u64, i64, i64)>>;
 
 #[derive(Default, Deserialize, Serialize)]
@@ -130,7 +130,7 @@ impl Ledger {
 impl AutoCommit {
     fn commit(&self, call: &Call, root: &Path, mut own: Vec<String>, shared: BTreeSet<String>) -> Verdict {
         let mut verdict = Verdict::default();
-        let mut say = |text: String| verdict.messages.push(text::printable(&format!("auto_commit {text}")));
+        let mut say = |text: String| verdict.messages.push(text::without_controls(&format!("auto_commit {text}")));
         if !shared.is_empty() {
             let names = text::list(&Vec::from_iter(shared), 5, ", ");
             say(format!("left out {names}, because not all of the changes there are the agent's."));

@@ -115,7 +115,7 @@ impl Phrases {
         let mut hits = Vec::new();
         for (line, _) in text::fenced_lines(message).filter(|(line, is_code)| !is_code && !line.starts_with('>')) {
             for found in self.pattern.captures_iter(&text::without_code_spans(line)) {
-                let kind = self.pattern.capture_names().flatten().find(|kind| found.name(kind).is_some());
+                let kind = text::group_name(&self.pattern, &found);
                 let kind = kind.unwrap_or_default().replace('_', " ").replace("elses", "else's");
                 let hit = format!("\"{}\" ({kind})", found[0].to_lowercase());
                 if !hits.contains(&hit) {

@@ -76,5 +76,5 @@ fn summarise(call: &Call, verdict: &Verdict) -> Option<Verdict> {
             summary += &format!(" {heading}: {items}.");
         }
     }
-    Some(Verdict::message(text::printable(&summary)))
+    Some(Verdict::message(text::without_controls(&summary)))
 }

@@ -3,115 +3,32 @@
 pub mod process;
 pub mod repository;
 mod secrets;
+mod shapes;
+mod stops;
 pub mod storage;
 pub mod text;
 pub mod transcript;
 
-use std::fs::File;
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::io::{self, Seek, Write};
+use std::path::Path;
 
-use hooks_analyzer::{Disk, Level, Route, Tree, decode};
-use schemars::JsonSchema;
-use serde::de::DeserializeOwned;
-use serde::{Deserialize, Serialize};
+use hooks_analyzer::{Disk, Level, Tree, decode};
 use serde_json::Value;
 
+pub use shapes::{Configured, HOUSE_RULE, configured, effect, plain};
+pub use stops::{is_repeated_stop, limit_stop_loop, turn_goes_on};
+
 use crate::event::EventKind;
-use crate::files;
-use crate::handler::{Call, Handler, Subscription};
+use crate::handler::{Call, Subscription};
 use crate::locate::stable_hash;
-use crate::registry::{self, Build, Meta, NoOptions};
 use crate::verdict::Verdict;
+use crate::{files, install};
 
 pub const AFTER_WRITE: &[Subscription] =
     &[Subscription::tools(EventKind::PostToolUse, "Write|Edit|MultiEdit|NotebookEdit")];
-pub const ON_CHANGES: &[Route] = &[Route::Hook, Route::Audit, Route::Diff];
 pub const AT_START: &[Subscription] = &[Subscription::to(EventKind::SessionStart)];
 pub const AT_PROMPT: &[Subscription] = &[Subscription::to(EventKind::UserPromptSubmit)];
 pub const AT_STOP: &[Subscription] = &[Subscription::to(EventKind::Stop)];
-
-/// What a house rule is unless it says otherwise: off, advisory and without options.
-pub const HOUSE_RULE: Meta = Meta {
-    name: "",
-    summary: "",
-    events: &[],
-    priority: 50,
-    tags: &[],
-    is_on_by_default: false,
-    level: Level::Warn,
-    options: registry::options::<NoOptions>,
-    build: Build::Handler(|_| plain(|_| None)),
-};
-
-/// A handler that is nothing but its options.
-pub trait Configured: Default + DeserializeOwned + JsonSchema + Send + Sync + 'static {
-    /// See [`Handler::acts_while_judging`].
-    const ACTS_WHILE_JUDGING: bool = false;
-
-    fn judge(&self, _call: &Call) -> Option<Verdict> {
-        None
-    }
-
-    /// See [`Handler::follow_up`].
-    fn act(&self, _call: &Call, _verdict: &Verdict) -> Option<Verdict> {
-        None
-    }
-
-    fn events(&self) -> Option<Vec<Subscription>> {
-        None
-    }
-}
-
-pub const fn configured<T: Configured>() -> Meta {
-    let build = Build::Handler(|setup| Box::new(Adapter(setup.options::<T>())));
-    Meta { options: registry::options::<T>, build, ..HOUSE_RULE }
-}
-
-/// A handler that is one function.
-pub fn plain(judge: fn(&Call) -> Option<Verdict>) -> Box<dyn Handler> {
-    Box::new(Functions { judge, act: |_, _| None })
-}
-
-/// A handler that has no opinion, and acts once the verdict is known.
-pub fn effect(act: fn(&Call, &Verdict) -> Option<Verdict>) -> Box<dyn Handler> {
-    Box::new(Functions { judge: |_| None, act })
-}
-
-struct Adapter<T>(T);
-
-impl<T: Configured> Handler for Adapter<T> {
-    fn handle(&self, call: &Call) -> Verdict {
-        self.0.judge(call).unwrap_or_default()
-    }
-
-    fn follow_up(&self, call: &Call, verdict: &Verdict) -> Verdict {
-        self.0.act(call, verdict).unwrap_or_default()
-    }
-
-    fn acts_while_judging(&self) -> bool {
-        T::ACTS_WHILE_JUDGING
-    }
-
-    fn subscriptions(&self) -> Option<Vec<Subscription>> {
-        self.0.events()
-    }
-}
-
-struct Functions {
-    judge: fn(&Call) -> Option<Verdict>,
-    act: fn(&Call, &Verdict) -> Option<Verdict>,
-}
-
-impl Handler for Functions {
-    fn handle(&self, call: &Call) -> Verdict {
-        (self.judge)(call).unwrap_or_default()
-    }
-
-    fn follow_up(&self, call: &Call, verdict: &Verdict) -> Verdict {
-        (self.act)(call, verdict).unwrap_or_default()
-    }
-}
 
 /// Tells the agent, under the handler's name. `mode` can make it a refusal.
 pub fn advise(text: impl Into<String>) -> Verdict {
@@ -129,10 +46,8 @@ pub fn read_json(path: &Path) -> Value {
 
 /// One of the client's settings, from the nearest scope that has it.
 pub fn client_setting(call: &Call, key: &str) -> Option<Value> {
-    let in_home = || call.caller.variable("HOME").map(|home| Path::new(home).join(".claude"));
-    let user = call.caller.variable("CLAUDE_CONFIG_DIR").map(PathBuf::from).or_else(in_home);
     let project = ["settings.local.json", "settings.json"].map(|name| call.project.root.join(".claude").join(name));
-    let mut files = project.into_iter().chain(user.map(|directory| directory.join("settings.json")));
+    let mut files = project.into_iter().chain(install::user_settings_file(call.caller));
     files.find_map(|path| read_json(&path).get_mut(key).map(Value::take))
 }
 
@@ -141,66 +56,21 @@ pub fn is_new_session(call: &Call) -> bool {
     matches!(call.event.text("source"), None | Some("startup" | "clear"))
 }
 
-/// Whether this stop follows one that a hook refused. Speaking again would risk a loop.
-pub fn is_repeated_stop(call: &Call) -> bool {
-    call.event.fields.get("stop_hook_active").is_some_and(|active| *active == true)
-}
-
-/// Whether this answer to a Stop sends the agent back to work. Context does that too.
-pub fn turn_goes_on(verdict: &Verdict) -> bool {
-    !verdict.objections.is_empty() || !verdict.findings.is_empty() || !verdict.context.is_empty()
-}
-
 /// How often `key` has been counted in this session, this time included. The count is a file's length, so that parallel
 /// events lose none.
 pub fn count(call: &Call, key: &str) -> u64 {
     let path = call.session().file(&format!("count-{:016x}", stable_hash(key.as_bytes())));
     let append = || -> io::Result<u64> {
-        let mut file = File::options().create(true).append(true).open(&path)?;
+        let mut file = files::open_private_log(&path)?;
         file.write_all(b".")?;
-        io::Seek::stream_position(&mut file)
+        file.stream_position()
     };
-    let make_directory = || files::create_private_directory(path.parent().unwrap_or(&path));
     // Without state, a thing that is said once would be said every time.
-    append().or_else(|_| make_directory().and_then(|()| append())).unwrap_or(u64::MAX)
+    append().unwrap_or(u64::MAX)
 }
 
 pub fn is_first_time(call: &Call, key: &str) -> bool {
     count(call, key) == 1
-}
-
-/// Lets a Stop through after `limit` refusals in a row, and tells the user. The client's own limit is reset by any tool
-/// call.
-pub fn limit_stop_loop(call: &Call, name: &str, limit: u32, verdict: Verdict) -> Verdict {
-    #[derive(Default, PartialEq, Deserialize, Serialize)]
-    struct Streak {
-        refusals: u32,
-        has_given_up: bool,
-    }
-
-    if !matches!(call.event.kind, EventKind::Stop | EventKind::SubagentStop) {
-        return verdict;
-    }
-    let key = format!("{name} {}", call.event.text("agent_id").unwrap_or_default());
-    let (session, file) = (call.session(), format!("streak-{:016x}", stable_hash(key.as_bytes())));
-    let saved: Streak = session.load(&file).unwrap_or_default();
-    if !turn_goes_on(&verdict) {
-        if saved != Streak::default() {
-            _ = session.save(&file, &Streak::default());
-        }
-        return verdict;
-    }
-    let refusals = if saved.has_given_up && !is_repeated_stop(call) { 0 } else { saved.refusals };
-    let streak = Streak { refusals: refusals.saturating_add(1), has_given_up: refusals >= limit };
-    let is_uncounted = session.save(&file, &streak).is_err() && is_repeated_stop(call);
-    if !streak.has_given_up && !is_uncounted {
-        return verdict;
-    }
-    let reasons = verdict.objections.iter().map(|objection| objection.reason.as_str()).collect::<Vec<_>>().join("\n");
-    if reasons.is_empty() {
-        return Verdict::default();
-    }
-    Verdict::message(format!("{name} let the agent stop after {limit} refusals, but it still objects: {reasons}"))
 }
 
 /// A subscription to these tools. The client's matcher takes no wildcards, so a name with `*` needs them all.

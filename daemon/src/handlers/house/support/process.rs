@@ -3,7 +3,6 @@
 use std::fs::File;
 use std::io::{self, Read, Write};
 use std::os::fd::OwnedFd;
-use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::path::Path;
 use std::process::{Command, Stdio};
@@ -12,6 +11,7 @@ use std::time::{Duration, Instant};
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::process::{Pid, Signal};
 
+use crate::files;
 use crate::wire::Caller;
 
 /// Of each stream, this much of the start is kept, and [`TAIL_BYTES`] of the end.
@@ -57,8 +57,7 @@ pub fn git(caller: &Caller, directory: &Path, arguments: &[&str]) -> Option<Stri
 }
 
 pub fn is_on_path(path: &str, program: &str) -> bool {
-    let is_program = |file: std::fs::Metadata| file.is_file() && file.permissions().mode() & 0o111 != 0;
-    std::env::split_paths(path).any(|directory| directory.join(program).metadata().is_ok_and(is_program))
+    std::env::split_paths(path).any(|directory| files::is_program(&directory.join(program)))
 }
 
 /// Runs it in a process group of its own, all of which is ended on a timeout.

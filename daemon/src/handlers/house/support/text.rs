@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use hooks_analyzer::Change;
-use regex::Regex;
+use regex::{Captures, Regex};
 use rustc_hash::FxHashMap;
 
 /// A regular expression that is compiled on first use.
@@ -21,6 +21,11 @@ pub fn compile(source: &str) -> Regex {
     Regex::new(&source.replace(r"\b", r"(?-u:\b)")).expect("a built-in pattern is valid")
 }
 
+/// The first named group that took part in a match.
+pub fn group_name<'p>(pattern: &'p Regex, hit: &Captures) -> Option<&'p str> {
+    pattern.capture_names().flatten().find(|name| hit.name(name).is_some())
+}
+
 /// At most about `limit` characters: the start and the end, which is where programs say what matters.
 pub fn clip(text: &str, limit: usize) -> String {
     if text.char_indices().nth(limit).is_none() {
@@ -32,7 +37,7 @@ pub fn clip(text: &str, limit: usize) -> String {
 }
 
 /// Without colour codes and other control characters, which a terminal would obey.
-pub fn printable(text: &str) -> String {
+pub fn without_controls(text: &str) -> String {
     static COLOUR: Pattern = pattern!(r"\x1b\[[0-9;?]*[A-Za-z]");
     let text = if text.contains('\x1b') { COLOUR.replace_all(text, "") } else { text.into() };
     text.replace(|letter: char| letter.is_control() && letter != '\n' && letter != '\t', "")

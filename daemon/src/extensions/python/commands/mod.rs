@@ -1,40 +1,30 @@
 //! Scaffolding, validating and testing a project's handlers. None of it needs a daemon.
 
+mod acceptance;
+mod pytest;
+
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode, Stdio};
+use std::process::ExitCode;
 use std::sync::Arc;
 use std::time::Instant;
 
 use anyhow::{Context, bail};
 use serde::Deserialize;
-use serde_json::{Map, Value, json};
+use serde_json::{Map, json};
 
+use acceptance::AcceptanceTest;
+
+use super::package;
 use super::plan::{Plan, Planned, locate};
-use super::worker::{Fault, interpreters};
-use super::{facts, package};
+use super::worker::Fault;
 use crate::action::Action;
 use crate::event::{Event, EventKind};
 use crate::handler::Call;
 use crate::pipeline::Pipeline;
 use crate::project::Project;
-use crate::verdict::{Decision, Verdict};
 use crate::wire::Caller;
 use crate::{files, install};
-
-/// What pytest exits with when it finds no test.
-const NO_TESTS: i32 = 5;
-
-#[derive(Deserialize)]
-struct AcceptanceTest {
-    title: String,
-    command: String,
-    decision: String,
-    patterns: Vec<String>,
-    /// Its author says that the command alone does not bring the event about.
-    needs_staging: bool,
-    hook_input: Option<Map<String, Value>>,
-}
 
 /// The project as a command sees it.
 pub struct Workbench<'a> {
@@ -184,97 +174,9 @@ impl<'a> Workbench<'a> {
         })
     }
 
-    fn accept(&self, kind: EventKind, handler: &Planned, test: &AcceptanceTest) -> Result<(), String> {
-        let mut pipeline = Pipeline::build(self.pipeline.config.clone());
-        // On other events built-in handlers act: they format, commit and notify.
-        if !matches!(kind, EventKind::PreToolUse | EventKind::PermissionRequest) {
-            pipeline.entries.clear();
-        }
-        let event = self.event(kind, test);
-        let verdict = self.with_call(&event, &pipeline, |call| pipeline.run(call));
-        let text = all_text(&verdict);
-        let decision = match verdict.decision() {
-            Some(Decision::Deny) => "deny",
-            Some(Decision::Ask) => "ask",
-            Some(Decision::Approve) | None => "allow",
-        };
-        let expected = if test.decision == "continue" { "allow" } else { &test.decision };
-        if self.project.python.is_broken(&handler.path) {
-            return Err(format!("the handler failed: {text:?}"));
-        }
-        if decision != expected {
-            return Err(format!("expected {expected}, and got {decision} {text:?}"));
-        }
-        if decision != "allow" && verdict.objections.iter().all(|objection| objection.handler != handler.about.name) {
-            return Err(format!("only another handler objects: {text:?}"));
-        }
-        let deadline = Instant::now() + pipeline.python.patience();
-        let request = json!({"do": "search", "patterns": test.patterns, "text": text});
-        let searched = self.with_call(&event, &pipeline, |call| {
-            self.project.python.with_runner(deadline, |runner| runner.request(call, request, deadline))
-        });
-        match searched.ok_or("Python is busy")?.map_err(|fault| fault.cause)?["missed"].get(0) {
-            Some(pattern) => Err(format!("{pattern} does not match {text:?}")),
-            None => Ok(()),
-        }
-    }
-
-    fn event(&self, kind: EventKind, test: &AcceptanceTest) -> Event {
-        use EventKind::*;
-        let mut fields = test.hook_input.clone().unwrap_or_default();
-        let mut usual = vec![("hook_event_name", json!(kind)), ("session_id", json!("acceptance-test"))];
-        usual.push(("cwd", self.project.root.to_string_lossy().into()));
-        match kind {
-            PreToolUse | PostToolUse | PostToolUseFailure | PermissionRequest | PermissionDenied
-            | PreSkillShellCommand => {
-                usual.extend([("tool_name", json!("Bash")), ("tool_input", json!({"command": test.command}))]);
-            }
-            UserPromptSubmit | UserPromptExpansion => usual.push(("prompt", json!(test.command))),
-            _ => {}
-        }
-        for (key, value) in usual {
-            fields.entry(key).or_insert(value);
-        }
-        Event { kind, fields }
-    }
-
     fn with_call<T>(&self, event: &Event, pipeline: &Pipeline, work: impl FnOnce(&Call) -> T) -> T {
         let (project, caller) = (self.project, &self.caller);
         work(&Call { event, action: &Action::new(event, caller, &project.root), caller, project, pipeline })
-    }
-
-    fn pytest(&self, is_verbose: bool, arguments: &[String]) -> anyhow::Result<i32> {
-        let (sources, root) = (&self.pipeline.python, &self.project.root);
-        let is_test = |path: PathBuf| path.file_name().is_some_and(|name| name.to_string_lossy().starts_with("test_"));
-        if !ignore::WalkBuilder::new(&sources.directory)
-            .standard_filters(false)
-            .build()
-            .flatten()
-            .map(ignore::DirEntry::into_path)
-            .any(is_test)
-        {
-            return Ok(0);
-        }
-        let in_use = self.project.python.lock().runner.interpreter();
-        let python = in_use.unwrap_or_else(|| interpreters(sources, root, &self.caller).swap_remove(0));
-        let mut probe = Command::new(&python);
-        let has_pytest = probe.args(["-c", "import pytest"]).current_dir(root).stderr(Stdio::null()).status();
-        let mut pytest = Command::new("pytest");
-        if has_pytest.is_ok_and(|status| status.success()) {
-            pytest = Command::new(&python);
-            pytest.args(["-m", "pytest"]);
-        }
-        let package = self.package_directory()?;
-        let own = std::env::split_paths(self.caller.variable("PYTHONPATH").unwrap_or_default());
-        let ours = [&*package].into_iter().chain(sources.import_path()).map(Path::to_owned);
-        pytest.env("PYTHONPATH", std::env::join_paths(ours.chain(own.filter(|path| path != Path::new(""))))?);
-        pytest.env("PYTHONDONTWRITEBYTECODE", "1").env(facts::PROGRAM_VARIABLE, std::env::current_exe()?);
-        // The project's own `addopts`, such as a coverage floor, are about its other tests.
-        pytest.args(["--import-mode=importlib", "-o", "addopts=", "-p", "no:cacheprovider", "-p", package::FIXTURES]);
-        pytest.arg(if is_verbose { "-v" } else { "-q" }).arg(&sources.directory).args(arguments).current_dir(root);
-        let missing = || format!("the test files need pytest: `{} -m pip install pytest`", python.display());
-        let code = pytest.status().with_context(missing)?.code().unwrap_or(1);
-        Ok(if code == NO_TESTS { 0 } else { code })
     }
 
     /// Says what would keep a handler from running.
@@ -293,9 +195,3 @@ impl<'a> Workbench<'a> {
 
 /// The acceptance tests of one handler.
 type Declared = Result<Vec<AcceptanceTest>, Fault>;
-
-fn all_text(verdict: &Verdict) -> String {
-    let reasons = verdict.objections.iter().map(|objection| &objection.reason);
-    let findings = verdict.findings.iter().map(|finding| &finding.message);
-    reasons.chain(findings).chain(&verdict.context).chain(&verdict.messages).cloned().collect::<Vec<_>>().join("\n")
-}
