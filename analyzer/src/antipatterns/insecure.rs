@@ -1,6 +1,5 @@
 //! Calls that turn data into code, commands or markup.
 
-use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
@@ -24,6 +23,9 @@ const SKIPPED: [&str; 9] = [
     "/eslint-rules/",
     "/strategies/security/",
 ];
+
+/// Each costs a search of the changed text.
+const MAX_SPELLINGS: usize = 16;
 
 /// What it risks, and what to do instead.
 struct Danger(&'static str, &'static str);
@@ -160,21 +162,23 @@ fn find(source: &Source, bytes: Range<usize>) -> Vec<Hit> {
         _ => &[],
     };
     let (code, aliases) = (source.code(), aliases::find(language, source.code()));
+    let holds = |text: &str, word: &str| memmem::find(text.as_bytes(), word.as_bytes()).is_some();
     // A word such as `load` is everywhere, and its receiver seldom is.
     let is_possible = |shape: Shape| match shape {
-        On(receivers) => receivers.split(' ').any(|name| memmem::find(code.as_bytes(), name.as_bytes()).is_some()),
+        On(receivers) => receivers.split(' ').any(|name| holds(code, name)),
         _ => true,
     };
     let near = &code[bytes.clone()];
     // PHP ignores case in the names of functions.
-    let folded = if language == "php" { Cow::Owned(near.to_ascii_lowercase()) } else { Cow::Borrowed(near) };
+    let folded = (language == "php").then(|| near.to_ascii_lowercase());
     let (mut words, mut rows_of_words) = (Vec::new(), Vec::new());
     for row @ (name, shape, _) in rows {
         let renamed = aliases.iter().filter(|alias| alias.function == Some(name)).map(|alias| alias.name);
-        let found = renamed
-            .chain([*name])
-            .flat_map(|name| memmem::find_iter(folded.as_bytes(), name).map(move |at| &near[at..at + name.len()]));
-        for word in BTreeSet::from_iter(found).into_iter().filter(|_| is_possible(*shape)) {
+        let spellings: BTreeSet<&str> = match &folded {
+            Some(folded) => memmem::find_iter(folded.as_bytes(), name).map(|at| &near[at..at + name.len()]).collect(),
+            None => renamed.chain([*name]).filter(|name| holds(near, name)).collect(),
+        };
+        for word in spellings.into_iter().take(MAX_SPELLINGS).filter(|_| is_possible(*shape)) {
             words.push(word);
             rows_of_words.push(row);
         }
@@ -276,6 +280,7 @@ impl<'s> Use<'s> {
                     && !outline.text[..at].ends_with(':')
                     && outline.is_on_one_line(at..next.start)
             }
+            ("php", "(") => before != "new",
             ("rust", "::") => true,
             // A method's definition has a body or a return type after its parameters.
             ("javascript" | "typescript", "(") => {
