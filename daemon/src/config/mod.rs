@@ -88,6 +88,13 @@ impl Config {
     }
 }
 
+/// `mode: Warn` means `mode: warn`.
+pub fn lower_mode(settings: &mut Map<String, Value>) {
+    if let Some(Value::String(mode)) = settings.get_mut("mode") {
+        mode.make_ascii_lowercase();
+    }
+}
+
 /// A list of words, or a single one.
 fn words(value: &Value) -> Vec<&str> {
     value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice).iter().filter_map(Value::as_str).collect()

@@ -5,7 +5,7 @@ use hooks_languages::{LANGUAGES, Language};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
-use super::{Config, unknown_key, validate, words};
+use super::{Config, lower_mode, unknown_key, validate, words};
 use crate::event::EventKind;
 use crate::handlers::house::RUN_COMMAND;
 use crate::registry::Meta;
@@ -37,6 +37,7 @@ impl<'a> Setup<'a> {
         let mentions: Vec<_> = meta.events.iter().filter_map(|on| mention(on.event)).collect();
         let mut settings: Map<String, Value> = mentions.iter().flat_map(|(_, settings)| (*settings).clone()).collect();
         settings.retain(|_, value| !value.is_null());
+        lower_mode(&mut settings);
         // Its sections are separate lists, so one that is off leaves the others on.
         if meta.name == RUN_COMMAND.name && mentions.iter().any(|(_, own)| own.get("enabled") != Some(&false.into())) {
             settings.retain(|key, value| key != "enabled" || *value != false);

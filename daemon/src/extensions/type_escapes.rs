@@ -49,5 +49,4 @@ pub(super) static META: Meta = crate::row!(Row {
         "It hides a type error just as a suppression comment would. Correct the type, or narrow it with a check. \
          If the cast must stay, tell the user why.",
     ),
-    ..Row::DEFAULT
 });

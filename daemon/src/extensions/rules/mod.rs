@@ -14,7 +14,7 @@ use engine::{Compiled, Matcher};
 pub use row::{Match, Row};
 pub use schema::{Rule, RuleMode};
 
-use crate::config::{Config, unknown_key};
+use crate::config::{Config, lower_mode, unknown_key};
 use crate::pipeline::{Entry, Runner};
 use crate::registry::{self, ON_CHANGES};
 
@@ -24,7 +24,8 @@ const DEFAULT_PRIORITY: i64 = 50;
 pub fn key_rules(layer: &mut Value) {
     let Some(Value::Array(rules)) = layer.get_mut("rules") else { return };
     let mut by_name = Map::new();
-    for (number, rule) in (1..).zip(rules.drain(..)) {
+    for (number, mut rule) in (1..).zip(rules.drain(..)) {
+        rule.as_object_mut().into_iter().for_each(lower_mode);
         let name = rule["name"].as_str().filter(|name| !name.is_empty() && !by_name.contains_key(*name));
         by_name.insert(name.map_or_else(|| format!("#{number}"), str::to_owned), rule);
     }
