@@ -204,3 +204,37 @@ fn settings_that_git_ignores_are_pointed_out() {
     assert!(!install(&sandbox).contains("git ignores"));
     assert!(install(sandbox.write(".gitignore", ".claude/\n")).contains("git ignores .claude/settings.json"));
 }
+
+#[test]
+fn a_lenient_or_faulty_config_is_mentioned() {
+    let sandbox = Sandbox::new();
+    sandbox.configure("handlers: {pre_tool_use: {qa_suppression: false, tdd_enforcement: false, typo: true}}");
+    let report = install(&sandbox);
+    assert!(report.contains("Config: unknown key") && report.contains("Your config lets a write"), "{report}");
+}
+
+#[test]
+fn programs_that_cannot_be_copied_are_used_where_they_are() {
+    let sandbox = Sandbox::new();
+    fs::create_dir(sandbox.home.join(".local")).unwrap();
+    fs::write(sandbox.home.join(".local/bin"), "").unwrap();
+    let program = env!("CARGO_BIN_EXE_hooks-daemon");
+    let output = sandbox.command(program).arg("install").env("PATH", "/usr/bin:/bin").output().unwrap();
+    let report = String::from_utf8(output.stdout).unwrap();
+    assert!(report.contains("Cannot copy the programs") && report.contains("export PATH="), "{report}");
+}
+
+#[test]
+fn doctor_accepts_the_plugin_and_names_a_command_that_fails() {
+    let sandbox = Sandbox::new();
+    let doctor = |settings: Value| {
+        String::from_utf8(sandbox.write(SHARED, settings.to_string()).run("hooks-daemon", &["doctor"]).stdout).unwrap()
+    };
+    let report = doctor(json!({"enabledPlugins": {"hooks-daemon@market": true}}));
+    assert!(report.contains("the plugin is enabled") && report.contains("The guard is on."), "{report}");
+    let hooks = ["absent/hooks-forward", "false hooks-forward"].map(|line| json!({"type": "command", "command": line}));
+    let report = doctor(json!({"hooks": {"PreToolUse": [{"hooks": hooks}], "Stop": [{"hooks": hooks}]}}));
+    for fault in ["twice for PreToolUse, Stop", "is missing or not on PATH", "failed: exit status: 1"] {
+        assert!(report.contains(fault), "no {fault} in {report}");
+    }
+}

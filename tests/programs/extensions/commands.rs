@@ -1,5 +1,6 @@
 //! The commands for Python handlers.
 
+use super::python::handler;
 use super::{daemon, has_pytest};
 use crate::sandbox::Sandbox;
 
@@ -36,4 +37,60 @@ fn acceptance_tests_and_validation_can_fail() {
     sandbox.write(EXAMPLE, source.replace("def handle(", "def handel("));
     let (code, output) = daemon(&sandbox, &["validate-project-handlers"]);
     assert!(code == 1 && output.contains("ExampleHandler does not define handle"), "{output}");
+}
+
+#[test]
+fn acceptance_tests_on_other_events_are_run_or_skipped() {
+    let sandbox = Sandbox::new();
+    let declaring = |file: &str, body: &str, tests: &str| {
+        handler(&sandbox, file, 1, body);
+        let path = format!(".claude/project-handlers/{file}.py");
+        sandbox.write(
+            &path,
+            format!("{}    def get_acceptance_tests(self):\n        return [{tests}]\n", sandbox.read(&path)),
+        );
+    };
+    let test =
+        |command: &str, more: &str| format!("AcceptanceTest('t', '{command}', 'd', Decision.DENY, ['ship'], {more})");
+    declaring("user_prompt_submit/echo", "return HookResult.deny(event['prompt'])", &test("ship it", ""));
+    declaring("stop/staged", "return HookResult()", &test("x", "requires_event='Stop'"));
+    declaring("stop/raises", "raise ValueError", &test("x", ""));
+    declaring("stop/undeclared", "return HookResult()", "1 / 0");
+    declaring("pre_tool_use/idle", "return HookResult()", &test("git reset --hard", ""));
+    let (code, output) = daemon(&sandbox, &["test-project-handlers", "-v"]);
+    for line in [
+        "PASSED echo: t",
+        "SKIPPED staged: t",
+        "FAILED raises: t: the handler failed",
+        "ZeroDivisionError",
+        "FAILED idle: t: only another handler objects",
+    ] {
+        assert!(code == 1 && output.contains(line), "no {line} in {output}");
+    }
+}
+
+#[test]
+fn validation_names_what_would_not_run() {
+    let sandbox = Sandbox::new();
+    for file in ["stop/off", "stop/odd", "stopp/lost"] {
+        handler(&sandbox, file, 1, "return HookResult()");
+    }
+    sandbox.configure("handlers: {stop: {'off': false, odd: {priority: high}}}");
+    let (code, output) = daemon(&sandbox, &["validate-project-handlers"]);
+    for line in
+        ["OFF .claude/project-handlers/stop/off.py", "ERROR `handlers.stop.odd.priority`", "`stopp` is no event"]
+    {
+        assert!(code == 1 && output.contains(line), "no {line} in {output}");
+    }
+}
+
+#[test]
+fn the_package_parses_commands_without_a_worker() {
+    let sandbox = Sandbox::new();
+    let package = daemon(&sandbox, &["python-path"]).1;
+    let script = "from claude_code_hooks_daemon.core import get_commands\n\
+                  [command] = get_commands({'tool_name': 'Bash', 'tool_input': {'command': 'tofu -chdir=prod apply'}})\n\
+                  print(command.program, command.options['chdir'])";
+    let output = sandbox.command("python3").args(["-c", script]).env("PYTHONPATH", package.trim()).output().unwrap();
+    assert_eq!(output.stdout, b"tofu prod\n", "{output:?}");
 }

@@ -231,3 +231,41 @@ fn a_missing_interpreter_is_reported() {
     let answer = sandbox.handle(&bash(&sandbox, "make"));
     assert!(answer.decision() == "ask" && answer.reason().contains("nowhere does not start"), "{answer:?}");
 }
+
+#[test]
+fn an_interpreter_that_fails_is_quoted() {
+    use std::os::unix::fs::PermissionsExt;
+    let sandbox = Sandbox::new();
+    sandbox.configure("project_handlers: {python: bin/old}").write("bin/old", "#!/bin/sh\necho too old >&2\n");
+    std::fs::set_permissions(sandbox.root.join("bin/old"), PermissionsExt::from_mode(0o755)).unwrap();
+    handler(&sandbox, "pre_tool_use/guard", 1, "return HookResult.allow()");
+    let answer = sandbox.handle(&bash(&sandbox, "make"));
+    assert!(answer.reason().contains("does not start: too old"), "{answer:?}");
+}
+
+#[test]
+fn a_failure_on_other_events_approves_and_blocks_nothing() {
+    let sandbox = Sandbox::new();
+    sandbox.configure("rules: [{name: all, mode: approve, event: permission_request}]");
+    for (section, name) in [("permission_request", "PermissionRequest"), ("stop", "Stop")] {
+        handler(&sandbox, &format!("{section}/broken"), 1, "raise ValueError('oops')");
+        let mut event = bash(&sandbox, "make");
+        event["hook_event_name"] = name.into();
+        let answer = sandbox.handle(&event);
+        assert!(answer.decision() == "pass" && answer.message().contains("oops"), "{answer:?}");
+    }
+}
+
+#[test]
+fn after_a_write_a_handler_sees_both_versions_unless_the_file_is_excluded() {
+    let sandbox = Sandbox::new();
+    sandbox.configure("handlers: {post_tool_use: {look: {exclude: [b.txt]}}}");
+    let body = "return HookResult(context=[f'{c.before}>{c.after}' for c in get_file_changes(event)])";
+    handler(&sandbox, "post_tool_use/look", 1, body);
+    let seen = |name: &str| {
+        let mut event = sandbox.write(name, "formatted").write_call(name, "new");
+        (event["hook_event_name"], event["tool_response"]) = ("PostToolUse".into(), json!({"originalFile": "old"}));
+        sandbox.handle(&event).context().to_owned()
+    };
+    assert_eq!([seen("a.txt"), seen("b.txt")], ["old>formatted", ""]);
+}

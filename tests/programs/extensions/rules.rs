@@ -177,3 +177,44 @@ fn type_escapes_are_pointed_out_but_not_in_tests() {
         assert_eq!((answer.decision(), answer.context().contains("[type_escapes]")), ("pass", is_escape), "{code}");
     }
 }
+
+#[test]
+fn each_fault_of_a_rule_is_named() {
+    let faults = [
+        ("{name: a, command: x}", "`a` is not in force: it needs a `message`"),
+        ("{name: b, mode: approve, text: x}", "`code` and `text` cannot approve"),
+        ("{name: c, message: m, command: x, paths: src}", "go only with rules about files"),
+        ("{name: d, message: m, fields: {}}", "`fields` is empty"),
+        ("{name: e, mode: approve, event: stop}", "nothing to approve on Stop"),
+        ("{name: f, message: m, command: []}", "needs the name of a program"),
+        ("{message: m, command: x}", "needs a `name`"),
+        ("{name: a, message: m, command: x}", "two rules are named `a`"),
+        ("{name: git_stash, message: m, command: x}", "a built-in handler has that name"),
+        ("{name: g, mode: approve, command: x, whithout: y}", "an approval must have no unknown key"),
+        ("{name: h, message: m, command: x, priority: high, tags: null}", "`rules.h.priority`"),
+        ("{name: i, message: m, command: x, mode: loud}", "`i` is not in force: `mode`"),
+        ("{name: j, message: m, fields: {a: x, b: z}, examples: {match: [x]}}", "an example must be a mapping"),
+        ("{name: k, message: m, fields: {a.b: '^1$'}, examples: {match: [{a: 1}]}}", "does not: {\"a\":1}"),
+    ];
+    let sandbox = with_rules(&faults.map(|(rule, _)| format!("- {rule}\n")).concat());
+    let (code, output) = daemon(&sandbox, &["test-rules"]);
+    assert!(code == 1 && output.contains("h: no examples"), "{output}");
+    for (_, fault) in faults {
+        assert!(output.contains(fault), "no {fault} in {output}");
+    }
+    assert!(daemon(&sandbox, &["test-rules", "z"]).1.contains("there is no rule `z`"));
+    assert!(daemon(sandbox.configure("rules: 1"), &["test-rules"]).1.contains("`rules` must be a list"));
+    assert!(daemon(sandbox.configure(""), &["test-rules"]).1.contains("has no `rules`"));
+}
+
+#[test]
+fn reads_can_be_approved_and_numbers_matched() {
+    let sandbox = with_rules(
+        "- {name: docs, mode: approve, read: docs/}\n- {name: slow, message: No., fields: {tool_input.timeout: '^\\d{6}'}}",
+    );
+    let decision = |tool: &str, input: Value| sandbox.handle(&sandbox.tool_call(tool, input)).decision().to_owned();
+    let read = |path: &str| decision("Read", json!({"file_path": sandbox.root.join(path)}));
+    assert_eq!([read("docs/a.md"), read("a.md")], ["allow", "pass"]);
+    let wait = |timeout: u32| decision("Bash", json!({"command": "make", "timeout": timeout}));
+    assert_eq!([wait(600_000), wait(5000)], ["deny", "pass"]);
+}

@@ -193,3 +193,43 @@ fn tables_are_lined_up() {
     assert_has(after_write(&sandbox, "a.md", "* x\n\n|a|b|\n|-|-|\n|long|c|\n").context(), &["a.md was reformatted"]);
     assert_eq!(sandbox.read("a.md"), "* x\n\n| a    | b   |\n| ---- | --- |\n| long | c   |\n");
 }
+
+#[test]
+fn a_script_may_approve() {
+    let sandbox = running("permission_request", json!("cat answer.json"));
+    sandbox.write("answer.json", json!({"hookSpecificOutput": {"decision": {"behavior": "allow"}}}).to_string());
+    assert_eq!(send(&sandbox, "PermissionRequest.Bash", json!({})).decision(), "allow");
+}
+
+#[test]
+fn a_slow_linter_is_reported_and_stops_nothing() {
+    let sandbox = project(
+        "post_tool_use",
+        "lint_on_edit: {timeout: 0, command_overrides: {Shell: {default: sleep 60, extended: null}}}",
+    );
+    let answer = after_write(&sandbox, "a.sh", "ls\n");
+    assert!(answer.decision() == "pass" && answer.message().contains("`sleep 60` was stopped"), "{answer:?}");
+}
+
+#[test]
+fn a_missing_program_is_mentioned_once() {
+    for (section, name, event, notice) in [
+        ("post_tool_use", "validate_eslint_on_write", "PostToolUse.Write.create", "ESLint is not installed"),
+        ("session_start", "direnv", "SessionStart.startup", "Cannot run direnv"),
+        ("notification", "desktop_notifications", "Stop", "`notify-send` is missing"),
+        ("stop", "quality_gate", "Stop", "Set its `command` option"),
+    ] {
+        let sandbox = project(section, name);
+        let written = json!({"tool_input": {"file_path": sandbox.write("a.ts", "").root.join("a.ts"), "content": ""}});
+        let variables = [("PATH", "/nowhere"), ("CLAUDE_ENV_FILE", "env")];
+        let is_mentioned = || send_with(&sandbox, &variables, event, written.clone()).0.to_string().contains(notice);
+        assert_eq!([is_mentioned(), is_mentioned()], [true, false], "{name}");
+    }
+}
+
+#[test]
+fn tables_may_be_left_to_a_command() {
+    let sandbox = project("post_tool_use", "markdown_table_formatter: {command: 'echo neat > {file}'}");
+    assert_has(after_write(&sandbox, "a.md", "|a|\n").context(), &["reformatted"]);
+    assert_eq!(sandbox.read("a.md"), "neat\n");
+}

@@ -57,6 +57,15 @@ fn a_fault_makes_the_file_invalid_and_is_named() {
         ("daemon: {log_level: LOUD}", "daemon.log_level"),
         ("pseudo_events: {nitpick: {triggers: ['stop:2/1']}}", "stop:2/1"),
         ("version: '2.0'\nhandlers: [\n", "line 2"),
+        ("version: two", "`version` must be like"),
+        ("required_version: 1.2", "a quoted range"),
+        ("handlers: {stop: [a]}", "`handlers.stop` must be a mapping"),
+        ("daemon: {languages: [pyton]}", "unknown language `pyton`"),
+        ("project_handlers: {timeout_seconds: 0}", "must be from 0.01"),
+        ("handlers: {stop: {run_command: {commands: ls}}}", "run_command.commands`"),
+        ("handlers: {stop: {run_command: [{name: a}]}}", "missing field `command`"),
+        ("handlers: {post_tool_use: {format_on_edit: {commands: {'*.a': 1}}}}", "must be a string"),
+        ("handlers: {post_tool_use: {lint_on_edit: {command_overrides: {Cobol: {}}}}}", "unknown language `Cobol`"),
     ] {
         let (is_valid, result) = report(sandbox.configure(config), &["config-validate"]);
         assert!(!is_valid && result["valid"] == false, "{config}");
@@ -153,4 +162,52 @@ fn a_projects_own_handlers_are_listed_and_switched() {
         assert!(succeeded && !text.contains("stays"), "{text}");
         assert_eq!(own(), expected);
     }
+}
+
+#[test]
+fn overridden_legacy_keys_are_noted() {
+    let sandbox = Sandbox::new();
+    sandbox.configure(
+        "plugins: [a.py]\nplan_workflow: {directory: plans}\n\
+         handlers: {pre_tool_use: {plan_number_helper: {track_plans_in_project: old}}}",
+    );
+    assert_has(&cli(&sandbox, &["config"]).1, &["# Note: `plugins`", "section overrides it", "directory: plans"]);
+}
+
+#[test]
+fn the_listing_and_the_schema_know_what_is_off() {
+    let sandbox = Sandbox::new();
+    sandbox.configure(
+        "rules: [{name: own, message: No., command: make}]\nhandlers: {pre_tool_use: {own: false, typo: true}}",
+    );
+    let mode_of_stash = |arguments: &[&str]| {
+        let listing = cli(&sandbox, arguments).1;
+        assert_has(&listing, &["PreToolUse (handlers.pre_tool_use)", "destructive_git", "Config: unknown key"]);
+        listing.lines().find(|line| line.contains(" git_stash ")).map(|line| line.trim()[..3].to_owned())
+    };
+    assert_eq!([mode_of_stash(&["handlers"]), mode_of_stash(&["handlers", "--all"])], [None, Some("off".into())]);
+    let schema = report(&sandbox, &["schema"]).1;
+    let names = &schema["properties"]["handlers"]["properties"]["pre_tool_use"]["properties"];
+    assert!(names["own"].is_object() && names["typo"].is_null());
+    assert_has(&cli(&sandbox, &["explain", "own"]).1, &["State: off", "enabled: false  (under `handlers`"]);
+    assert_has(&cli(&sandbox, &["status"]).1, &["Config: unknown key"]);
+}
+
+#[test]
+fn a_handlers_state_comes_with_its_cause() {
+    let sandbox = project("pre_tool_use", "git_stash: false, british_english: {}, disable_tags: [tdd]");
+    for (name, cause) in
+        [("git_stash", "off (from "), ("british_english", "on (named in "), ("tdd_enforcement", "off (left out by")]
+    {
+        assert_has(&cli(&sandbox, &["explain", name]).1, &[cause]);
+    }
+    assert_has(&cli(&sandbox, &["enable", "git_stash", "--user"]).1, &["git_stash stays off here"]);
+    assert_has(&cli(&sandbox, &["enable", "zzz"]).1, &["there is no handler `zzz`;"]);
+}
+
+#[test]
+fn a_mode_may_have_any_case() {
+    let sandbox = Sandbox::new();
+    sandbox.configure("rules: [{name: own, message: No., command: make, mode: ASK}]\nhandlers: {pre_tool_use: {git_stash: {mode: Ask}}}");
+    assert_eq!([bash(&sandbox, "make").decision(), bash(&sandbox, "git stash").decision()], ["ask"; 2]);
 }

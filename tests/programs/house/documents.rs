@@ -85,3 +85,11 @@ fn missing_front_matter_is_named() {
     }
     assert_eq!(after_write(&sandbox, "a.md", "").0, Value::Null);
 }
+
+#[test]
+fn front_matter_may_be_toml_and_must_parse() {
+    let sandbox = project("post_tool_use", "front_matter_check");
+    assert_eq!(after_write(&sandbox, "docs/a.md", "+++\ntitle = 'A'\n+++\n").decision(), "pass");
+    assert_has(after_write(&sandbox, "docs/a.md", "---\ntitle: [\n---\n").reason(), &["does not parse"]);
+    assert_has(after_write(&sandbox, "docs/a.md", "# A\n").reason(), &["with: title"]);
+}

@@ -230,3 +230,29 @@ fn a_notification_reaches_the_desktop_as_text() {
     send(&sandbox, "Stop", json!({}));
     assert_has(&sandbox.read("shown"), &["<--><Claude Code: app><-x \"$(id)\">", "has finished"]);
 }
+
+#[test]
+fn a_session_without_a_saved_workflow_gets_the_newest() {
+    let sandbox = project("session_start", "workflow_state_restoration");
+    sandbox.write("untracked/workflow-state/release/state-release-1.json", r#"{"workflow": "Release"}"#);
+    assert_has(send(&sandbox, "SessionStart.compact", json!({})).context(), &["the workflow \"Release\""]);
+}
+
+#[test]
+fn a_blocked_envrc_is_reported() {
+    let sandbox = project("session_start", "direnv");
+    program(&sandbox, "direnv", "printf '\\033[31m.envrc is blocked' >&2; exit 1");
+    let answer = send_with(&sandbox, &[("CLAUDE_ENV_FILE", "env")], "SessionStart.startup", json!({}));
+    assert_has(answer.message(), &["direnv loaded nothing. .envrc is blocked"]);
+}
+
+#[test]
+fn faulty_registrations_are_reported() {
+    let sandbox = project("session_start", "hook_registration_checker");
+    let entry = |command: &str| json!({"hooks": [{"type": "command", "command": command}]});
+    let hooks = json!({"Stop": [entry("hooks-forward"), entry("hooks-forward"), entry(".claude/hooks/stop")]});
+    sandbox.write(".claude/init.sh", "").write(".claude/settings.json", json!({"hooks": hooks}).to_string());
+    assert_has(start(&sandbox).context(), &["still run the Python daemon", "more than once for Stop"]);
+    sandbox.write(".claude/settings.json", r#"{"hooks": []}"#);
+    assert_has(start(&sandbox).context(), &["a broken settings file", "must map each event to a list"]);
+}

@@ -142,3 +142,27 @@ fn unattended_mode_refuses_one_stop_whatever_the_tags() {
     let configured = Sandbox::new();
     assert_eq!(stop(configured.configure("daemon: {default_mode: unattended}"), "Done.").decision(), "deny");
 }
+
+#[test]
+fn the_gate_skips_a_clean_tree_and_leaves_a_missing_program_to_the_user() {
+    let sandbox = project("stop", "quality_gate: {command: absent-runner, only_when_changed: true}");
+    sandbox.commit();
+    assert_eq!(send(&sandbox, "Stop", json!({})).0, Value::Null);
+    let answer = send(sandbox.write("a.txt", ""), "Stop", json!({}));
+    assert!(answer.decision() == "pass" && answer.message().contains("has not checked this work"), "{answer:?}");
+}
+
+#[test]
+fn no_commit_is_made_during_a_merge_or_against_a_commit_hook() {
+    let sandbox = project("stop", "auto_commit");
+    sandbox.git(&["config", "user.name", "test"]);
+    sandbox.git(&["config", "user.email", "test@example.com"]);
+    sandbox.commit();
+    after_write(&sandbox, "a.txt", "a");
+    let said = || send(&sandbox, "Stop", json!({})).message().to_owned();
+    program(&sandbox, "pre-commit", "echo not today; exit 1");
+    sandbox.git(&["config", "core.hooksPath", sandbox.home.join("bin").to_str().unwrap()]);
+    assert_has(&said(), &["made no commit", "not today"]);
+    sandbox.write(".git/rebase-merge/head-name", "refs/heads/work\n");
+    assert_has(&said(), &["made no commit", "under way"]);
+}

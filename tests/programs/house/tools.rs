@@ -136,3 +136,22 @@ fn only_plain_reads_inside_the_project_are_approved() {
     }
     assert_eq!(ask("Bash", json!({"command": "ls"})), "pass");
 }
+
+#[test]
+fn the_modes_of_lsp_enforcement() {
+    for (options, decision) in [
+        ("no_lsp_mode: disable, mode: strict", "pass"),
+        ("no_lsp_mode: block, mode: strict", "deny"),
+        ("no_lsp_mode: block, mode: ask", "ask"),
+    ] {
+        let sandbox = project("pre_tool_use", &format!("lsp_enforcement: {{{options}}}"));
+        assert_eq!([(); 2].map(|()| bash(&sandbox, "rg CartItem").decision().to_owned()), [decision; 2], "{options}");
+    }
+}
+
+#[test]
+fn security_antipattern_covers_secrets_when_their_own_handler_is_off() {
+    let sandbox = project("pre_tool_use", "security_antipattern, hardcoded_secrets: false");
+    let key = ["AKIA", "Q7ZK3M2XW5RT9BHD"].concat();
+    assert_has(before_write(&sandbox, "settings.ini", &format!("key = {key}\n")).reason(), &["security_antipattern"]);
+}
