@@ -58,22 +58,24 @@ fn mentioned_declarations(workspace: &Workspace, file: &File, text: &str) -> Opt
         return Some(Vec::new());
     }
     let heads = lines(text).filter(|(_, line)| file.conventions.may_head_declaration(line));
-    let declared: Vec<(usize, Probe)> =
-        heads.flat_map(|(start, line)| declared_names(line).map(move |name| (start, Probe::new(name)))).collect();
-    let names: Words = declared.iter().map(|(_, name)| *name).collect();
+    let declared: Vec<(usize, &str)> =
+        heads.flat_map(|(start, line)| declared_names(line).map(move |name| (start, name))).collect();
+    let (names, keywords): (Words, _) = (declared.iter().map(|(_, name)| *name).collect(), Words::of(KEYWORDS));
     let holders = workspace.holding(tests, &names).into_iter().filter(|test| test.path != file.path);
     let used: Words = holders.flat_map(|test| workspace.words(test).shared(&names)).collect();
-    let starts: Vec<usize> = declared.into_iter().filter(|(_, name)| used.holds(*name)).map(|(at, _)| at).collect();
+    let is_used = |name: Probe| used.holds(name) && !keywords.holds(name);
+    let starts: Vec<usize> =
+        declared.into_iter().filter(|(_, name)| is_used(Probe::new(name))).map(|(at, _)| at).collect();
     (starts.len() <= MAX_DECLARATIONS).then_some(starts)
 }
 
-/// The words that a line seems to declare, without its keywords and parameters.
+/// The words that a line seems to declare, without its parameters.
 fn declared_names(line: &str) -> impl Iterator<Item = &str> {
     let head = line.split(['=', '{', '"']).next().unwrap_or(line);
     // The receiver of a Go method stands before its name.
     let skipped = if head.starts_with("func (") { head.find(')').unwrap_or(0) } else { 0 };
     let head = &head[..head[skipped..].find('(').map_or(head.len(), |bracket| skipped + bracket + 1)];
-    words::declared_on(head).filter(|word| !KEYWORDS.split(' ').any(|keyword| keyword == *word))
+    words::declared_on(head)
 }
 
 /// Each line, with the offset at which it starts.

@@ -51,7 +51,14 @@ impl<'a> References<'a> {
         let module_name = paths::file_name(conventions.module_path(path));
         let mut importers = workspace.mentioning(among, &[module_name]);
         importers.retain(|test| workspace.imported(test).holds(Probe::new(module_name)));
-        let mut tests = [workspace.holding(among, &self.names), importers].concat();
+        // Many types have a member such as `len`, so the tests that use it are not worth parsing.
+        let is_common = |declaration: &Declaration, namesakes: &OnceCell<Vec<&'a File>>| {
+            let namesakes = namesakes.get_or_init(|| self.namesakes(&declaration.name)).iter();
+            namesakes.filter(|other| workspace.project(&other.path, conventions) == self.project).nth(1).is_some()
+        };
+        let telling = self.usable.iter().filter(|(name, namesakes)| !name.is_member || !is_common(name, namesakes));
+        let names = telling.map(|(declaration, _)| declaration.name.as_str()).collect();
+        let mut tests = [workspace.holding(among, &names), importers].concat();
         // An index file is imported as `.` or `..`, which names nothing. So is a package's entry point.
         if conventions.code.reach == Reach::Import && conventions.module_path(path) == directory {
             let reach = if paths::directory(directory) == self.project { self.project } else { directory };

@@ -322,7 +322,10 @@ fn matches_any(patterns: &str, path: &str, project: &str) -> bool {
         fits && (pattern.ends_with('/') || parts.next().is_none())
     };
     let tails = || std::iter::successors(Some(path), |tail| Some(tail.split_once('/')?.1));
-    patterns.split_ascii_whitespace().any(|pattern| match pattern.starts_with('/') {
+    // Few paths hold a pattern's text at all.
+    let may_fit =
+        |pattern: &&str| pattern.trim_matches(['/', '*']).split('*').next().is_some_and(|text| path.contains(text));
+    patterns.split_ascii_whitespace().filter(may_fit).any(|pattern| match pattern.starts_with('/') {
         true => opens(pattern, path) || paths::below(path, project).is_some_and(|inner| opens(pattern, inner)),
         false => tails().any(|tail| opens(pattern, tail)),
     })

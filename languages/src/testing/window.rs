@@ -18,7 +18,7 @@ const HANDLERS: &[&str] = &["catch", "except", "rescue", "on"];
 const MAX_EXPRESSION_BYTES: usize = 2048;
 const USUAL_ITEM_BYTES: usize = 4 << 10;
 /// How much code an abridged source keeps of its start.
-const START_BYTES: usize = 6 << 10;
+const START_BYTES: usize = 4 << 10;
 
 /// The byte ranges to keep of one version, given its changed lines. `None` if the whole file is needed.
 pub fn window(source: &Source, changed: Range<usize>) -> Option<Vec<Range<usize>>> {

@@ -57,7 +57,7 @@ fn screen(sources: [&Source; 2]) -> Option<bool> {
     if hunks.iter().map(switches_of).any(|[was, is]| was != is) {
         return None;
     }
-    let conditions = hunks.iter().flat_map(|hunk| suppressions_on(sources[1], &hunk[1])).filter(is_condition).count();
+    let conditions = hunks.iter().map(|hunk| new_conditions(sources, hunk)).sum();
     let (mut kept, mut only_adds) = ([Vec::new(), Vec::new()], conditions == 0);
     for hunk in &hunks {
         let windows = [window(sources[0], hunk[0].clone())?, window(sources[1], hunk[1].clone())?];
@@ -77,6 +77,13 @@ fn screen(sources: [&Source; 2]) -> Option<bool> {
         }
         judge(sources, &mut kept, conditions, true)
     })
+}
+
+/// How many conditional skips the new side of a hunk holds. Rewording one brings none.
+fn new_conditions(sources: [&Source; 2], hunk: &Hunk) -> usize {
+    let [old, new] = [0, 1].map(|side| suppressions_on(sources[side], &hunk[side]).filter(is_condition).count());
+    let is_one_line = |side: usize| sources[side].code()[hunk[side].clone()].trim().lines().count() == 1;
+    if old == new && is_one_line(0) && is_one_line(1) { 0 } else { new }
 }
 
 /// The lines that tell the compiler to leave out code, which may lie far from them.
