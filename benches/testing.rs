@@ -53,7 +53,8 @@ fn repository(root: &Path) {
     }
     write("tests/p7/test_named.py", test("shop.p7.named", "named", 10));
     write("tests/test_flows.py", test("shop", "reached", 10));
-    write("tests/test_large.py", test("shop.p0.part0x0", "part0x0", 800));
+    write("src/shop/wide.py", source("part0x0", 800));
+    write("tests/test_large.py", test("shop.wide", "part0x0", 800));
     write("src/shop/large.py", source("large", 9000));
     // git reads again each file that is as new as the index.
     std::thread::sleep(Duration::from_secs(1));
