@@ -63,6 +63,11 @@ impl<'a> Content<'a> {
         }
     }
 
+    /// Empty for a file that is absent or not known.
+    pub fn text_or_empty(&self) -> &str {
+        self.source().map_or("", Source::text)
+    }
+
     pub fn is_absent(&self) -> bool {
         matches!(self, Self::Absent)
     }

@@ -24,4 +24,4 @@ pub use change::{Change, ChangeSet, Content, Place, Route};
 pub use check::{Check, FileRule, Mode, Scope};
 pub use finding::{Excerpt, Finding, Level, SuppressionFacts};
 pub use globs::Globs;
-pub use tree::{Disk, MAX_FILE_BYTES, Tree, decode};
+pub use tree::{Disk, MAX_FILE_BYTES, Tree, decode, normal_text};

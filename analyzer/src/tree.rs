@@ -56,3 +56,8 @@ impl Tree for Disk {
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
 }
+
+/// Bytes as the rules see them: decoded, with `\n` line ends.
+pub fn normal_text(bytes: &[u8]) -> String {
+    decode(bytes).replace("\r\n", "\n")
+}

@@ -9,7 +9,7 @@ use std::sync::{Mutex, OnceLock, PoisonError};
 
 use rustc_hash::FxHashSet;
 
-use super::{Repository, records};
+use super::Repository;
 use crate::{Disk, MAX_FILE_BYTES, Tree, git};
 
 pub struct Commit {
@@ -59,7 +59,7 @@ impl Commit {
     fn listing(&self) -> &FxHashSet<PathBuf> {
         self.listing.get_or_init(|| {
             let output = self.repository.output(&["ls-tree", "-r", "-z", &self.id]).unwrap_or_default();
-            let regular = records(&output).filter(|record| record.starts_with(b"100"));
+            let regular = git::records(&output).filter(|record| record.starts_with(b"100"));
             let names = regular.filter_map(|record| Some(&record[memchr::memchr(b'\t', record)? + 1..]));
             names.map(|name| self.repository.top.join(OsStr::from_bytes(name))).collect()
         })

@@ -13,12 +13,13 @@ use std::path::{Path, PathBuf};
 use anyhow::Context;
 use hooks_languages::Language;
 
+use crate::git::records;
 use crate::report::Skipped;
 use crate::scan::{is_binary, readable};
 use crate::{Change, Content, Disk, Place, Tree, decode};
 
 pub use commit::Commit;
-pub use renames::joined as join_renames;
+pub use renames::join_renames;
 pub use repository::Repository;
 
 /// Where the new text is.
@@ -60,7 +61,7 @@ impl Diff {
         if side == Side::WorkingTree {
             base.is_on_disk_except(entries.into_keys().collect());
         }
-        Ok(Self { base, changes: renames::joined(changes), skipped })
+        Ok(Self { base, changes: join_renames(changes), skipped })
     }
 }
 
@@ -123,8 +124,4 @@ fn change(base: &Commit, place: Place, entry: &Entry, side: Side) -> io::Result<
     readable(&after)?;
     let is_same = before.source().zip(after.source()).is_some_and(|(old, new)| old.text() == new.text());
     Ok((!is_same).then(|| Change::new(place, before, after)))
-}
-
-fn records(output: &[u8]) -> impl Iterator<Item = &[u8]> {
-    output.split(|byte| *byte == 0).filter(|record| !record.is_empty())
 }

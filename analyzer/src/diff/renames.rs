@@ -12,12 +12,12 @@ const MIN_SHARED_PERCENT: usize = 50;
 const MAX_FILES_PER_LINE: usize = 32;
 
 /// Makes one change of each deletion and creation that have most of their text in common.
-pub fn joined(changes: Vec<Change<'static>>) -> Vec<Change<'static>> {
+pub fn join_renames(changes: Vec<Change<'static>>) -> Vec<Change<'static>> {
     let sources = sources(&changes);
     let mut changes: Vec<_> = changes.into_iter().map(Some).collect();
     for (created, deleted) in sources {
         if let Some((new, old)) = changes[created].take().zip(changes[deleted].take()) {
-            let text = old.before().source().map_or("", |source| source.text()).to_owned();
+            let text = old.before().text_or_empty().to_owned();
             let mut renamed = Change::new(new.place, Content::text(&old.place, text), new.after);
             renamed.renamed_from = Some(old.place);
             changes[created] = Some(renamed);

@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, bail};
 
-use super::records;
 use crate::git;
 
 #[derive(Clone)]
@@ -50,14 +49,12 @@ impl Repository {
     pub(super) fn output_without_filters(&self, arguments: &[&str]) -> io::Result<Vec<u8>> {
         let keys = self.output(&["config", "-z", "--name-only", "--get-regexp", r"^filter\."]).unwrap_or_default();
         let mut git = git::command(&self.top);
-        for (index, key) in records(&keys).enumerate() {
+        for (index, key) in git::records(&keys).enumerate() {
             git.env("GIT_CONFIG_COUNT", (index + 1).to_string());
             git.env(format!("GIT_CONFIG_KEY_{index}"), OsStr::from_bytes(key));
             git.env(format!("GIT_CONFIG_VALUE_{index}"), "");
         }
-        let output = git.args(arguments).output()?;
-        let failure = || io::Error::other(String::from_utf8_lossy(&output.stderr).trim().to_owned());
-        if output.status.success() { Ok(output.stdout) } else { Err(failure()) }
+        git::run(git.args(arguments))
     }
 
     fn line(&self, arguments: &[&str]) -> io::Result<String> {

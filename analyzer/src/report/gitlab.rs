@@ -4,23 +4,21 @@ use std::io::{self, Write};
 
 use serde_json::json;
 
-use super::text::write_json;
+use super::text::write_json_list;
 use super::{Report, file_line, full_message};
 use crate::Level;
 
 pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
-    write!(out, "[")?;
-    for (index, (finding, fingerprint)) in report.findings.iter().zip(report.fingerprints()).enumerate() {
+    let issues = report.findings.iter().zip(report.fingerprints()).map(|(finding, fingerprint)| {
         let path = report.in_checkout(&finding.path);
-        let issue = json!({
+        json!({
             "description": full_message(finding).lines().next(),
             "check_name": finding.check,
             "fingerprint": fingerprint,
             "severity": if finding.level == Level::Deny { "major" } else { "minor" },
             "location": {"path": path.to_string_lossy(), "lines": {"begin": file_line(finding)}},
-        });
-        write!(out, "{}", if index == 0 { "" } else { "," })?;
-        write_json(out, &issue)?;
-    }
-    writeln!(out, "]")
+        })
+    });
+    write_json_list(out, issues)?;
+    writeln!(out)
 }

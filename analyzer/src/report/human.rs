@@ -7,7 +7,7 @@ use annotate_snippets::{AnnotationKind, Group, Origin, Renderer, Snippet};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::{Report, printable, tally};
+use super::{Report, cell_suffix, printable, tally};
 use crate::{Excerpt, Finding, Level};
 
 const BOLD: Style = Style::new().bold();
@@ -62,7 +62,7 @@ fn diagnostic<'a>(report: &Report, finding: &'a Finding) -> Group<'a> {
     let level =
         if finding.level == Level::Deny { annotate_snippets::Level::ERROR } else { annotate_snippets::Level::WARNING };
     let title = level.primary_title(printable(&finding.message)).id(printable(&finding.check));
-    let cell = finding.position.cell.map(|cell| format!(":cell {cell}")).unwrap_or_default();
+    let cell = cell_suffix(finding);
     let path = format!("{}{cell}", printable(&report.shown(&finding.path)));
     let Some(excerpt) = &finding.excerpt else {
         return title.element(Origin::path(path).line(finding.position.line).char_column(finding.position.column));

@@ -5,7 +5,7 @@ use std::fmt::Write as _;
 use std::io::{self, Write};
 use std::path::Path;
 
-use super::{Report, count, printable, severity, tally};
+use super::{Report, cell_suffix, count, printable, severity, tally};
 
 /// GitHub refuses a comment of more than 65,536 characters.
 const MAX_TABLE_BYTES: usize = 45_000;
@@ -25,7 +25,7 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     let mut findings: Vec<_> = report.findings.iter().collect();
     findings.sort_by_key(|finding| Reverse(finding.level));
     let rows = findings.into_iter().map(|finding| {
-        let cell = finding.position.cell.map(|cell| format!(":cell {cell}")).unwrap_or_default();
+        let cell = cell_suffix(finding);
         let place = code(&format!("{}{cell}:{}", path(&finding.path), finding.position.line));
         let source = finding.excerpt.as_ref().map(|excerpt| format!("<br>{}", code(excerpt.line.trim())));
         let what = prose(&finding.message) + &source.unwrap_or_default();

@@ -134,6 +134,11 @@ fn full_message(finding: &Finding) -> String {
     format!("{}{}{}", cell.unwrap_or_default(), finding.message, help.unwrap_or_default())
 }
 
+/// What follows a notebook's path.
+fn cell_suffix(finding: &Finding) -> String {
+    finding.position.cell.map(|cell| format!(":cell {cell}")).unwrap_or_default()
+}
+
 /// The line in the file, for code hosts. A notebook's finding is put on its first.
 fn file_line(finding: &Finding) -> usize {
     if finding.position.cell.is_some() { 1 } else { finding.position.line }

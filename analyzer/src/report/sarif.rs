@@ -7,7 +7,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::text::write_json;
+use super::text::{write_json, write_json_list};
 use super::{Report, file_line, full_message, severity};
 use crate::Finding;
 
@@ -25,13 +25,10 @@ pub(super) fn write(report: &Report, out: &mut dyn Write) -> io::Result<()> {
     write_json(out, &json!({"driver": {"name": "qa-scan", "version": env!("CARGO_PKG_VERSION"), "rules": rules}}))?;
     write!(out, r#","invocations":"#)?;
     write_json(out, &[invocation])?;
-    // One result at a time, so that a large report is never held twice.
-    write!(out, r#","results":["#)?;
-    for (index, (finding, fingerprint)) in report.findings.iter().zip(report.fingerprints()).enumerate() {
-        write!(out, "{}", if index == 0 { "" } else { "," })?;
-        write_json(out, &result(report, finding, &fingerprint))?;
-    }
-    writeln!(out, "]}}]}}")
+    write!(out, r#","results":"#)?;
+    let findings = report.findings.iter().zip(report.fingerprints());
+    write_json_list(out, findings.map(|(finding, fingerprint)| result(report, finding, &fingerprint)))?;
+    writeln!(out, "}}]}}")
 }
 
 fn result(report: &Report, finding: &Finding, fingerprint: &str) -> Value {

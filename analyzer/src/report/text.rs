@@ -36,6 +36,18 @@ pub(super) fn write_json(out: &mut dyn Write, value: &impl Serialize) -> io::Res
     writeln!(out)
 }
 
+/// A JSON list, one member at a time, so that a large report is never held twice.
+pub(super) fn write_json_list(out: &mut dyn Write, members: impl Iterator<Item = impl Serialize>) -> io::Result<()> {
+    write!(out, "[")?;
+    for (index, member) in members.enumerate() {
+        if index > 0 {
+            write!(out, ",")?;
+        }
+        write_json(out, &member)?;
+    }
+    write!(out, "]")
+}
+
 /// Control characters, and those that reorder or break a line.
 fn is_unprintable(letter: char) -> bool {
     letter.is_control() || matches!(letter, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')

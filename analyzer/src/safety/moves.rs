@@ -35,8 +35,8 @@ impl Code {
 
 /// Whether a change adds enough to hold an item. This spares one-line edits a search.
 pub fn may_receive_item(change: &Change) -> bool {
-    let (before, after) = (text(change.before()), text(&change.after));
-    before.is_empty() || memchr::memchr_iter(b'\n', &after.as_bytes()[differing(after, before)]).nth(1).is_some()
+    let (before, after) = (change.before().text_or_empty(), change.after.text_or_empty());
+    before.is_empty() || spans_lines(&after.as_bytes()[differing(after, before)])
 }
 
 /// The lines that a change to a source file takes out, if it leaves the file shorter by more than a line.
@@ -44,15 +44,16 @@ pub fn removed_code<'a>(change: &'a Change) -> Option<&'a str> {
     if matches!(change.after, Content::Unknown) {
         return None;
     }
-    let (before, after) =
-        (change.before().source().filter(|source| source.language().is_some())?.text(), text(&change.after));
-    let range =
-        Some(differing(before, after)).filter(|range| before.len() > after.len() && range.len() < MAX_REMOVED)?;
-    memchr::memchr_iter(b'\n', &before.as_bytes()[range.clone()]).nth(1)?;
-    Some(
-        &before[before.floor_char_boundary(range.start.saturating_sub(MARGIN))
-            ..before.floor_char_boundary(range.end + MARGIN)],
-    )
+    let before = change.before().source().filter(|source| source.language().is_some())?.text();
+    let after = change.after.text_or_empty();
+    let removed = differing(before, after);
+    if before.len() <= after.len() || removed.len() >= MAX_REMOVED || !spans_lines(&before.as_bytes()[removed.clone()])
+    {
+        return None;
+    }
+    let [start, end] =
+        [removed.start.saturating_sub(MARGIN), removed.end + MARGIN].map(|at| before.floor_char_boundary(at));
+    Some(&before[start..end])
 }
 
 /// The functions and classes that a suppression lies in or stands over, each with all that the suppression covers.
@@ -109,8 +110,8 @@ fn outline<'a>(lines: impl Iterator<Item = &'a str>) -> String {
     outline
 }
 
-fn text<'a>(content: &'a Content) -> &'a str {
-    content.source().map_or("", Source::text)
+fn spans_lines(text: &[u8]) -> bool {
+    memchr::memchr_iter(b'\n', text).nth(1).is_some()
 }
 
 /// The bytes of `text` between what it has in common with `other` at either end.

@@ -43,8 +43,7 @@ impl Walker {
                 if command.program() == "pushd" && self.spend(self.state.pushed.len()) {
                     Rc::make_mut(&mut self.state.pushed).push(self.state.directory.clone());
                 }
-                let variable =
-                    |name| self.parameter(name, None).and_then(|mut values| values.pop()).unwrap_or_else(Word::unknown);
+                let variable = |name| self.variable(name).unwrap_or_else(Word::unknown);
                 let destination = match command.options().operands.first() {
                     None => variable("HOME"),
                     Some(word) if word.as_str() == "-" => variable("OLDPWD"),
@@ -125,7 +124,7 @@ impl Walker {
         let parent = match options.value("p").or(options.value("tmpdir")) {
             Some(parent) => parent.clone(),
             None if template.is_some() && !options.has_any("t tmpdir") => ".".into(),
-            None => self.parameter("TMPDIR", None).and_then(|mut values| values.pop()).unwrap_or_else(Word::unknown),
+            None => self.variable("TMPDIR").unwrap_or_else(Word::unknown),
         };
         let name = format!("{}{}", template.unwrap_or("tmp."), self.script.commands.len());
         let path = self.target(&parent).path().join(name);

@@ -18,13 +18,13 @@ impl Walker {
             "eval" => {
                 let code = Word::join(arguments).text;
                 self.note_unseen(index, &code);
-                Some(self.text(&code, input))
+                Some(self.run_text(&code, input))
             }
             "source" | "." => {
                 let file = arguments.first()?;
                 self.access(self.target(file), Effect::Source);
                 let code = self.script_text(index, Some(file), input)?;
-                Some(self.text(&code, &Input::default()))
+                Some(self.run_text(&code, &Input::default()))
             }
             "sh" | "bash" | "zsh" | "dash" | "ksh" | "ash" | "mksh" | "fish" | "csh" | "tcsh" => {
                 self.shell(command, index, input)
@@ -49,7 +49,7 @@ impl Walker {
             let exported = walker.state.exported.iter().map(|(name, value)| (name.clone(), [value.clone()].into()));
             walker.state.variables = Rc::new(exported.collect());
             walker.state.arguments = Some(arguments.into());
-            walker.text(code, input)
+            walker.run_text(code, input)
         })
     }
 
@@ -74,7 +74,9 @@ impl Walker {
         let file = operands.first().filter(|_| !options.has("s"));
         if let Some(file) = file {
             self.access(self.target(file), Effect::Source);
-            self.note_unseen(index, if file.as_str().chars().eq([UNKNOWN]) { file.as_str() } else { "" });
+            if file.as_str().chars().eq([UNKNOWN]) {
+                self.script.commands[index].unseen_code = Some(UnseenCode::Unknown);
+            }
         } else if input.content.as_ref().is_some_and(|content| content.chunks == [Chunk::Unknown(OUTPUT)]) {
             self.script.commands[index].unseen_code = Some(UnseenCode::Unknown);
         }

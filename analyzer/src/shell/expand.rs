@@ -132,7 +132,7 @@ impl Walker {
                 self.push_output(&output, quoted, fields);
             }
             Piece::Backquoted(code) => {
-                let output = self.captured(|walker| walker.text(code, input));
+                let output = self.captured(|walker| walker.run_text(code, input));
                 self.push_output(&output, quoted, fields);
             }
             Piece::Process { reads, program } => {
@@ -163,27 +163,7 @@ impl Walker {
             "root" => return "/root".into(),
             _ => return format!("/home/{user}").into(),
         };
-        self.parameter(name, None).and_then(|mut values| values.pop()).unwrap_or_else(Word::unknown)
-    }
-
-    /// The parameter's values, or `None` if the command does not set it.
-    pub(super) fn parameter(&self, name: &str, index: Option<&str>) -> Option<Vec<Word>> {
-        let state = &self.state;
-        match name {
-            "@" | "*" => return state.arguments.as_deref().map(<[Word]>::to_vec),
-            "PWD" => return Some(vec![state.directory.to_string_lossy().into_owned().into()]),
-            // Any number will do: these only ever make a name unique.
-            "$" | "RANDOM" | "PPID" | "BASHPID" => return Some(vec!["1000".into()]),
-            _ => {}
-        }
-        if let Ok(position) = name.parse::<usize>() {
-            return Some(vec![state.arguments.as_ref()?.get(position.checked_sub(1)?).cloned().unwrap_or_default()]);
-        }
-        let values = state.variables.get(name).or_else(|| self.inherited.get(name))?;
-        match index {
-            Some("@" | "*") => Some(values.to_vec()),
-            _ => Some(vec![values.get(index.map_or(Some(0), |index| index.parse().ok())?)?.clone()]),
-        }
+        self.variable(name).unwrap_or_else(Word::unknown)
     }
 
     fn operate(&mut self, values: Option<Vec<Word>>, operator: &str, operand: &[Piece], input: &Input) -> Vec<Word> {

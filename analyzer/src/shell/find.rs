@@ -36,7 +36,7 @@ impl Group {
 }
 
 impl Walker {
-    pub(super) fn search(&mut self, command: &Command) -> Option<Content> {
+    pub(super) fn search_program(&mut self, command: &Command) -> Option<Content> {
         match command.program() {
             "find" => Some(self.find(command.arguments())),
             "fd" | "fdfind" => Some(self.fd(command.arguments())),

@@ -15,14 +15,15 @@ mod git;
 mod inline;
 mod lex;
 mod options;
+mod redirects;
 mod salvage;
-mod scan;
 mod simple;
 mod syntaxes;
 mod target;
 #[cfg(test)]
 mod tests;
 mod transfers;
+mod variables;
 mod walk;
 mod word;
 mod wrappers;

@@ -54,9 +54,8 @@ impl<'a> Syntax<'a> {
                 let (name, takes) =
                     self.exact(written).or_else(|| self.abbreviated(written)).unwrap_or((written, Value::None));
                 let value = attached.map(|value| word.with_text(value));
-                options
-                    .given
-                    .push((name, value.or_else(|| (takes == Value::Required).then(|| words.next().cloned())?)));
+                let value = if value.is_none() && takes == Value::Required { words.next().cloned() } else { value };
+                options.given.push((name, value));
             } else if let Some(cluster) = text.strip_prefix('-').filter(|cluster| !cluster.is_empty()) {
                 for (at, letter) in cluster.char_indices() {
                     let (written, rest) = cluster[at..].split_at(letter.len_utf8());

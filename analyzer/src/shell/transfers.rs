@@ -9,7 +9,7 @@ use super::walk::Walker;
 use super::word::{DOWNLOAD, OUTPUT, Word, listed};
 
 impl Walker {
-    pub(super) fn transfers(&mut self, command: &Command) -> Option<Content> {
+    pub(super) fn transfer_program(&mut self, command: &Command) -> Option<Content> {
         match command.program() {
             "cp" | "mv" | "ln" | "install" | "rsync" | "scp" => self.copy(command.program(), &command.options())?,
             "curl" => return Some(self.curl(&command.options())),
@@ -18,11 +18,9 @@ impl Walker {
             "tar" => {
                 let mut arguments = command.arguments().to_vec();
                 // The old style gives the first cluster without a dash.
-                arguments
-                    .first_mut()
-                    .filter(|first| !first.text.starts_with('-'))
-                    .into_iter()
-                    .for_each(|first| first.text.insert(0, '-'));
+                if let Some(first) = arguments.first_mut().filter(|first| !first.text.starts_with('-')) {
+                    first.text.insert(0, '-');
+                }
                 let options = super::syntaxes::of("tar").read(&arguments);
                 let directory = self.target(options.value("directory").unwrap_or(&".".into()));
                 for word in options.operands.iter().filter(|_| options.has_any("create append update")) {
@@ -40,7 +38,7 @@ impl Walker {
                 let files = &options.operands[verb + 1..];
                 // All but `gh` take the destination last.
                 let count = files.len().checked_sub(usize::from(command.program() != "gh"))?;
-                self.filter(files[..count].iter().copied(), false);
+                self.read_or_edit(files[..count].iter().copied(), false);
                 return None;
             }
             "zip" | "7z" => {
@@ -83,22 +81,20 @@ impl Walker {
             return Some(());
         }
         let destination = self.target(destination);
+        // The delete comes first: what is copied stays.
+        if program == "rsync" && options.iter().any(|(name, _)| name == "del" || name.starts_with("delete")) {
+            let emptied = match &local[..] {
+                [source] if into.is_none() => destination.receive(source),
+                _ => destination.clone(),
+            };
+            self.access(emptied, Effect::Delete { recursive: true });
+        }
         let keep_existing = options.has_any("no-clobber ignore-existing");
         self.transfer(&local, &destination, into, |from| match program {
             "mv" => Effect::Move { from },
             "ln" => Effect::Link { to: from },
             _ => Effect::Copy { from, keep_existing },
         });
-        if program == "rsync" && options.iter().any(|(name, _)| name == "del" || name.starts_with("delete")) {
-            let emptied = match &local[..] {
-                [source] if into.is_none() => destination.receive(source),
-                _ => destination,
-            };
-            self.access(emptied, Effect::Delete { recursive: true });
-            // The delete comes first: what is copied stays.
-            let count = self.script.accesses.len();
-            self.script.accesses[count.saturating_sub(local.len() + 1)..].rotate_right(1.min(count));
-        }
         Some(())
     }
 
@@ -139,7 +135,9 @@ impl Walker {
                 "form" => text.split_once('=').and_then(|(_, value)| value.strip_prefix(['@', '<'])?.split(';').next()),
                 _ => None,
             };
-            file.into_iter().for_each(|file| drop(self.read(&file.into())));
+            if let Some(file) = file {
+                self.read(&file.into());
+            }
         }
         for file in options.operands.iter().filter_map(|url| url.as_str().strip_prefix("file://")) {
             self.read(&file.into());

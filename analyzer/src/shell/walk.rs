@@ -62,6 +62,13 @@ pub(super) struct Input {
     pub fed_by: Arc<[usize]>,
 }
 
+impl Input {
+    /// What a program gets when it reads its input.
+    pub fn piped(&self) -> Content {
+        self.content.as_deref().cloned().unwrap_or_else(|| Content::unknown(OUTPUT))
+    }
+}
+
 impl From<Content> for Input {
     fn from(content: Content) -> Self {
         Self { content: Some(Rc::new(content)), fed_by: Arc::default() }
@@ -95,7 +102,7 @@ impl Walker {
     }
 
     pub fn finish(mut self, text: &str) -> Script {
-        self.subshell(|walker| walker.text(text.trim_start_matches('\u{FEFF}'), &Input::default()));
+        self.subshell(|walker| walker.run_text(text.trim_start_matches('\u{FEFF}'), &Input::default()));
         self.script
     }
 
@@ -126,7 +133,7 @@ impl Walker {
         self.state.trap = None;
         let mut output = step(self);
         if let Some(code) = self.state.trap.take() {
-            output.append(self.text(&code, &Input::default()));
+            output.append(self.run_text(&code, &Input::default()));
         }
         self.state = outer;
         output
@@ -141,12 +148,12 @@ impl Walker {
     }
 
     /// Parses text and runs it in the current shell.
-    pub fn text(&mut self, text: &str, input: &Input) -> Content {
+    pub fn run_text(&mut self, text: &str, input: &Input) -> Content {
         if !self.spend(text.len()) {
             return Content::default();
         }
         if text.contains(PLACEHOLDER) {
-            return self.text(&text.replace(PLACEHOLDER, ""), input);
+            return self.run_text(&text.replace(PLACEHOLDER, ""), input);
         }
         match (Lexer { rest: text, pieces: &mut self.pieces, depth: self.depth }).program(false) {
             Ok(program) => return self.program(&program, input),
@@ -154,7 +161,7 @@ impl Walker {
             Err(Failure::Syntax) if self.state.guessed => {}
             Err(Failure::Syntax) => drop(self.captured(|walker| {
                 walker.state.guessed = true;
-                walker.text(&salvage::guarded_commands(text), &Input::default())
+                walker.run_text(&salvage::guarded_commands(text), &Input::default())
             })),
         }
         Content::unknown(OUTPUT)

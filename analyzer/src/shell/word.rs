@@ -35,10 +35,6 @@ impl Word {
         is_known(&self.text).then_some(&self.text)
     }
 
-    pub fn is_glob(&self) -> bool {
-        self.glob
-    }
-
     pub(super) fn unknown() -> Self {
         Self::from(UNKNOWN.to_string())
     }
@@ -54,7 +50,7 @@ impl Word {
 
     pub(super) fn join(words: &[Word]) -> Self {
         let text = words.iter().map(Word::as_str).collect::<Vec<_>>().join(" ");
-        Self { text, glob: words.iter().any(Word::is_glob) }
+        Self { text, glob: words.iter().any(|word| word.glob) }
     }
 }
 

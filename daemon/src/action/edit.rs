@@ -16,7 +16,7 @@ struct Edit<'a> {
 pub(super) fn change<'a>(place: Place, inputs: &[Value]) -> Change<'a> {
     let edits: Vec<Edit> = inputs.iter().map(Edit::from).collect();
     let before = Content::read(&Disk, &place);
-    let original = Cow::Borrowed(before.source().map_or("", Source::text));
+    let original = Cow::Borrowed(before.text_or_empty());
     if let Some(text) = edits.iter().try_fold(original, |text, edit| edit.apply(&text).map(Cow::Owned)) {
         let after = Content::text(&place, text.into_owned());
         return Change::new(place, before, after);

@@ -142,8 +142,7 @@ impl Overlay<'_> {
         let place = Place::locate(path.to_owned(), self.project);
         if place.root != Path::new("/") && !is_build_output(place.file_name()) {
             let listing = git::output(path, ["ls-files", "-z"]).unwrap_or_default();
-            let names = listing.split(|byte| *byte == 0).filter(|name| !name.is_empty());
-            let tracked = names.map(|name| path.join(std::ffi::OsStr::from_bytes(name)));
+            let tracked = git::records(&listing).map(|name| path.join(std::ffi::OsStr::from_bytes(name)));
             files.extend(tracked.filter(|file| !self.files.contains_key(file)));
         }
         files

@@ -15,7 +15,7 @@ use anyhow::{Context, ensure};
 use clap::Parser;
 use hooks_analyzer::report::{Report, printable};
 use hooks_analyzer::scan::Selection;
-use hooks_analyzer::{Finding, Globs};
+use hooks_analyzer::{Finding, Globs, git};
 use hooks_languages::Language;
 
 pub(crate) use self::arguments::Arguments;
@@ -50,7 +50,7 @@ impl Run {
                     arguments.paths.iter().all(|path| path == "-"),
                     "--stdin-filename reads standard input, not paths"
                 );
-                vec![unresolved(&directory.join(name))]
+                vec![with_real_directory(&directory.join(name))]
             }
             None => {
                 let named = arguments.paths.iter().chain(arguments.accept.iter().map(|spot| &spot.path));
@@ -88,7 +88,7 @@ impl Run {
     }
 
     fn empty_report(&self) -> Report {
-        let checkout = self.root.ancestors().find(|directory| directory.join(".git").exists()).unwrap_or(&self.root);
+        let checkout = git::top(&self.root).unwrap_or(&self.root);
         Report { directory: self.directory.clone(), checkout: checkout.to_owned(), ..Report::default() }
     }
 
@@ -105,11 +105,11 @@ impl Run {
 /// The absolute form of a path that must exist. A link to a file keeps its own name.
 fn resolved(path: &Path) -> anyhow::Result<PathBuf> {
     let real = path.canonicalize().with_context(|| path.display().to_string())?;
-    Ok(if real.is_dir() { real } else { unresolved(&std::path::absolute(path)?) })
+    Ok(if real.is_dir() { real } else { with_real_directory(&std::path::absolute(path)?) })
 }
 
 /// An absolute path with its directory resolved, as far as that exists.
-fn unresolved(path: &Path) -> PathBuf {
+fn with_real_directory(path: &Path) -> PathBuf {
     let parts = path.parent().zip(path.file_name());
     parts.map_or_else(|| path.to_owned(), |(directory, name)| crate::files::resolve(directory).join(name))
 }

@@ -4,7 +4,7 @@ use std::io;
 use std::path::Path;
 
 use anyhow::{Context, anyhow, bail};
-use hooks_analyzer::{Check, Disk, Route, Tree, decode};
+use hooks_analyzer::{Check, Disk, Route, Tree, decode, normal_text};
 use serde_json::Value;
 
 use super::{Run, output};
@@ -18,7 +18,7 @@ pub(super) const SUPPRESSION_CHECK: &str = "qa_suppression";
 pub(super) fn optional(path: &Path, content: io::Result<Vec<u8>>) -> anyhow::Result<Option<String>> {
     match content {
         Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => Ok(None),
-        other => Ok(Some(decode(&other.with_context(|| path.display().to_string())?).replace("\r\n", "\n"))),
+        other => Ok(Some(normal_text(&other.with_context(|| path.display().to_string())?))),
     }
 }
 

@@ -294,13 +294,7 @@ fn pytest(mut document: Value) -> Vec<Layer> {
     }
     for filter in filters {
         let (action, matched) = filter.split_once(':').unwrap_or((&filter, "all"));
-        let action = if action == "error" {
-            "error"
-        } else if action == "ignore" {
-            "ignore"
-        } else {
-            continue;
-        };
+
         layers.push(Layer::whole(nest(["filterwarnings", action], json!([matched.trim_matches(':')]))));
     }
     layers

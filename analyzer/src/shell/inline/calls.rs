@@ -206,7 +206,9 @@ impl Evaluator<'_> {
         }
         let directory = keyword(arguments, "cwd").map(Value::text);
         self.walker.subshell(|walker| {
-            directory.into_iter().for_each(|directory| walker.change_directory(&directory.into()));
+            if let Some(directory) = directory {
+                walker.change_directory(&directory.into());
+            }
             match &words[..] {
                 [code] => walker.child_shell(code.as_str(), &[], &Input::default()),
                 _ => walker.run(words, &Input::default()),
@@ -227,10 +229,7 @@ impl Evaluator<'_> {
     }
 
     fn variable(&self, name: &str) -> Value {
-        self.walker
-            .parameter(name, None)
-            .and_then(|mut values| values.pop())
-            .map_or(Value::Unknown, |word| Value::Text(word.text))
+        self.walker.variable(name).map_or(Value::Unknown, |word| Value::Text(word.text))
     }
 }
 

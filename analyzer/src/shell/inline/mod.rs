@@ -67,7 +67,10 @@ impl Walker {
             code.extend(options.operand(usize::from(command.program() == "deno")));
         }
         if matches!(dialect, Dialect::Perl | Dialect::Ruby) && (options.has("in-place") || options.has_any("n p")) {
-            self.filter(options.operands.iter().skip(usize::from(code.is_empty())).copied(), options.has("in-place"));
+            self.read_or_edit(
+                options.operands.iter().skip(usize::from(code.is_empty())).copied(),
+                options.has("in-place"),
+            );
         }
         let code = if code.is_empty() {
             let file = options.operands.first().copied().filter(|_| options.separator != Some(0));

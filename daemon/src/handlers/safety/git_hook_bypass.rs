@@ -32,7 +32,7 @@ impl Handler for GitHookBypass {
             verdict.merge(refuse("Changing `.git/hooks`"));
         }
         let hooks_path = |content: &Content| {
-            let lines = content.source().map_or("", |source| source.text()).lines();
+            let lines = content.text_or_empty().lines();
             lines.filter(|line| line.to_lowercase().contains("hookspath")).collect::<String>()
         };
         let mut configs =

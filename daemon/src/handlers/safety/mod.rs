@@ -18,6 +18,7 @@ mod worktree_file_copy;
 
 use hooks_analyzer::Level;
 use hooks_analyzer::shell::{Access, Command};
+use serde_json::Value;
 
 use crate::action::SHELL_COMMANDS;
 use crate::config::Setup;
@@ -90,8 +91,7 @@ impl Handler for EachCommand {
 }
 
 fn each_command(call: &Call, judge: impl Fn(&Command) -> Option<Verdict>) -> Verdict {
-    let commands = call.action.script().into_iter().flat_map(|script| &script.commands);
-    gather(commands.filter_map(|command| Some((judge(command)?, command.guessed))))
+    gather(call.action.commands().iter().filter_map(|command| Some((judge(command)?, command.guessed))))
 }
 
 fn each_access(call: &Call, judge: impl Fn(&Access) -> Option<Verdict>) -> Verdict {
@@ -121,4 +121,13 @@ fn gather(verdicts: impl Iterator<Item = (Verdict, bool)>) -> Verdict {
         }
     }
     all
+}
+
+/// A list, or a single value as one.
+fn items(value: &Value) -> &[Value] {
+    match value {
+        Value::Array(items) => items,
+        Value::Null => &[],
+        single => std::slice::from_ref(single),
+    }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use hooks_analyzer::safety::moves::{self, Code};
 use hooks_analyzer::{ChangeSet, Finding, Level};
-use hooks_languages::{Language, Source};
+use hooks_languages::Language;
 
 use super::audit;
 use crate::handler::Call;
@@ -37,10 +37,8 @@ pub(super) fn take_out(call: &Call, set: &ChangeSet, findings: &mut Vec<Finding>
         let origins = origins(call, set, path);
         let lines = LazyCell::new(|| source.code().lines().collect::<Vec<_>>());
         // One item excuses one copy, and none if the file had it already.
-        let (before, after) = (
-            LazyCell::new(|| Code::new(change.before().source().map_or("", Source::text))),
-            LazyCell::new(|| Code::new(source.text())),
-        );
+        let (before, after) =
+            (LazyCell::new(|| Code::new(change.before().text_or_empty())), LazyCell::new(|| Code::new(source.text())));
         findings.retain(|finding| {
             let origin = || {
                 let line = lines.get(finding.position.line.checked_sub(1)?)?.trim();

@@ -10,7 +10,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::surroundings::Surroundings;
-use super::{each_access, repository, shell_guard};
+use super::{each_access, items, repository, shell_guard};
 use crate::event::EventKind;
 use crate::files::is_device;
 use crate::handler::{Call, Handler, Subscription};
@@ -63,13 +63,6 @@ impl Handler for ProtectedFiles {
                 &in_home.map_or_else(|| path.into(), |path| path.to_string_lossy().into_owned().into()),
             )
         };
-        let named = |field: &str| {
-            input[field]
-                .as_array()
-                .map_or(std::slice::from_ref(&input[field]), Vec::as_slice)
-                .iter()
-                .filter_map(Value::as_str)
-        };
         let (fields, how): (&[&str], _) = match call.event.tool_name().unwrap_or_default() {
             _ if call.action.script().is_some() => return each_access(call, |access| self.access(access, call)),
             "Read" => (&["file_path"], Use::Read),
@@ -81,7 +74,11 @@ impl Handler for ProtectedFiles {
             }
             _ => return Verdict::default(),
         };
-        let paths = fields.iter().flat_map(|field| named(field)).filter(|path| !path.starts_with('!'));
+        let paths = fields
+            .iter()
+            .flat_map(|field| items(&input[field]))
+            .filter_map(Value::as_str)
+            .filter(|path| !path.starts_with('!'));
         paths.filter_map(|path| self.judge(&at(path), how, call)).collect()
     }
 }
@@ -97,9 +94,10 @@ impl ProtectedFiles {
             Effect::Copy { from, keep_existing } if starts_from_template(from.path(), target, *keep_existing, call) => {
                 None
             }
-            Effect::Write { content, .. } if matches!(content.chunks(), [Chunk::File(from)] if starts_from_template(from, target, false, call)) => {
-                None
-            }
+            Effect::Write { content, .. } => match content.chunks() {
+                [Chunk::File(from)] if starts_from_template(from, target, false, call) => None,
+                _ => write(),
+            },
             Effect::Move { from } => self.judge(from, Use::Write, call).or_else(write),
             Effect::Link { to } => self.judge(to, Use::Read, call).or_else(write),
             Effect::Delete { .. } => {
@@ -108,7 +106,7 @@ impl ProtectedFiles {
                     around.in_project(target.path()).is_some() || around.in_temporary(target.path()).is_none()
                 })
             }
-            Effect::Copy { .. } | Effect::Write { .. } | Effect::EditInPlace => write(),
+            Effect::Copy { .. } | Effect::EditInPlace => write(),
         }
     }
 
@@ -176,8 +174,7 @@ impl ProtectedFiles {
 /// Whether a copy of a template makes a new file. A test for the file in the same command is taken to guard the copy.
 fn starts_from_template(source: &Path, target: &Target, keep_existing: bool, call: &Call) -> bool {
     let is_tested = || {
-        let commands = call.action.script().into_iter().flat_map(|script| &script.commands);
-        let mut tests = commands.filter(|command| matches!(command.program(), "test" | "["));
+        let mut tests = call.action.commands().iter().filter(|command| matches!(command.program(), "test" | "["));
         tests.any(|test| test.arguments().iter().any(|word: &Word| test.target(word).path() == target.path()))
     };
     source.file_name().is_some_and(|name| is_template(&name.to_string_lossy()))

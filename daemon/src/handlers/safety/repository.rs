@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 use std::io::{Seek, Write};
 use std::path::Path;
 
-use hooks_analyzer::{decode, git};
+use hooks_analyzer::{git, normal_text};
 
 /// What `git status` says.
 #[derive(Default)]
@@ -43,11 +43,6 @@ pub(super) fn status(directory: &Path, pathspecs: &[&str]) -> Option<Status> {
     Some(status)
 }
 
-/// The top of the checkout, which may lie above the project.
-pub(super) fn top(directory: &Path) -> Option<&Path> {
-    directory.ancestors().find(|directory| directory.join(".git").exists())
-}
-
 pub(super) fn is_tracked(path: &Path) -> bool {
     let Some((directory, name)) = path.parent().zip(path.file_name()) else { return false };
     let options = ["--literal-pathspecs", "ls-files", "--"].map(OsStr::new);
@@ -80,9 +75,4 @@ pub(super) fn ask(directory: &Path, arguments: &[&str], names: &[String], end: c
         .ok()?;
     input.rewind().ok()?;
     Some(git::command(directory).args(arguments).stdin(input).output().ok()?.stdout)
-}
-
-/// Bytes as the rules see them.
-pub(super) fn normal_text(bytes: &[u8]) -> String {
-    decode(bytes).replace("\r\n", "\n")
 }

@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use hooks_analyzer::shell::{Command, Git, Word};
-use hooks_analyzer::{Disk, Tree, git};
+use hooks_analyzer::{Disk, Tree, git, normal_text};
 use hooks_languages::Language;
 
-use super::repository::{self, State, normal_text};
+use super::repository::{self, State};
 use crate::handler::Call;
 use crate::session::version;
 
@@ -57,7 +57,7 @@ fn is_path(git: &Git, word: &Word) -> bool {
 }
 
 fn is_safe(git: &Git, directory: &Path, pathspecs: &[&str], call: &Call) -> Option<bool> {
-    let root = repository::top(directory)?;
+    let root = git::top(directory)?;
     let takes_a_side = git.options.has_any("ours theirs");
     let mut files = repository::status(directory, pathspecs)?.files;
     files.retain(|(state, _)| *state == State::Changed || (*state == State::Conflicted && !takes_a_side));

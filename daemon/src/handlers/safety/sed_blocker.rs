@@ -80,7 +80,7 @@ impl Handler for SedBlocker {
 
 fn adds_sed(change: &Change) -> bool {
     let uses = |content: &Content| {
-        let lines = content.source().map_or("", |source| source.text()).lines();
+        let lines = content.text_or_empty().lines();
         let code = lines.filter(|line| !line.trim_start().starts_with('#')).filter_map(|line| line.split(" #").next());
         let words =
             code.flat_map(|line| line.split(|letter: char| letter.is_whitespace() || "|&;(`/".contains(letter)));

@@ -7,8 +7,8 @@ use hooks_analyzer::{Change, ChangeSet, Content, Finding, git};
 use rustc_hash::FxHashSet;
 
 use super::super::repository;
-use super::ledger::{Before, run_rules};
 use super::programs;
+use super::rules::{Before, run_rules};
 use super::snapshot::content;
 use crate::handler::Call;
 

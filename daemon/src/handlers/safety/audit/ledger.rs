@@ -6,11 +6,12 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-use hooks_analyzer::{Change, ChangeSet, Content, Disk, Finding, Level, Place, Route, Tree};
+use hooks_analyzer::{Change, ChangeSet, Content, Disk, Finding, Level, Place, Tree, normal_text};
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::super::moves::{self, Moved};
+use super::rules::{Before, run_rules};
 use super::snapshot::{State, content};
 use crate::event::EventKind;
 use crate::handler::Call;
@@ -48,17 +49,6 @@ struct Mark {
     level: Level,
     /// The file that its item came from. It counts only while that file holds the item too.
     moved_from: Option<PathBuf>,
-}
-
-/// The disk, with the changed files as they were.
-pub(super) struct Before(FxHashMap<PathBuf, Option<String>>);
-
-pub(super) fn run_rules(call: &Call, set: &ChangeSet) -> Vec<Finding> {
-    call.pipeline
-        .checks()
-        .filter(|check| check.routes.contains(&Route::Audit))
-        .flat_map(|check| check.run(set))
-        .collect()
 }
 
 /// Notes the findings of a call that the hook does not deny: if it runs, the user has approved them.
@@ -194,10 +184,9 @@ impl Ledger {
                 finding.message =
                     format!("This code is still in {from} too, so it is a copy, not a move. {}", finding.message);
             }
-            let record = self.records.iter_mut().find(|record| record.path == mark.path);
-            record
-                .into_iter()
-                .for_each(|record| record.marks.push(Mark { moved_from: moved_from.clone(), ..mark.clone() }));
+            if let Some(record) = self.records.iter_mut().find(|record| record.path == mark.path) {
+                record.marks.push(Mark { moved_from, ..mark });
+            }
             standing.push(finding);
         }
         standing
@@ -209,7 +198,7 @@ impl Record {
     fn change(&self, call: &Call) -> Option<Change<'static>> {
         let locate = |path: &PathBuf| Place::locate(path.clone(), &call.project.root);
         let place = locate(&self.path);
-        let on_disk = || Disk.read(&self.path).ok().map(|bytes| super::super::repository::normal_text(&bytes));
+        let on_disk = || Disk.read(&self.path).ok().map(|bytes| normal_text(&bytes));
         let planned = (call.event.kind == EventKind::PreToolUse).then(|| call.action.changes().read_after(&self.path));
         let after = match planned {
             Some(Err(error)) if error.kind() == io::ErrorKind::NotFound => None,
@@ -272,35 +261,4 @@ fn pair_up(marks: &[Mark], known: &[Mark]) -> Vec<Option<usize>> {
         }
     }
     partners
-}
-
-impl Before {
-    pub fn of(changes: &[Change]) -> Self {
-        let mut files = FxHashMap::default();
-        for change in changes {
-            files.insert(change.place.path.clone(), None);
-            let old_place = change.renamed_from.as_ref().unwrap_or(&change.place);
-            files.insert(old_place.path.clone(), change.before().source().map(|source| source.text().to_owned()));
-        }
-        Self(files)
-    }
-
-    pub fn with<'a>(&'a self, changes: Vec<Change<'a>>) -> ChangeSet<'a> {
-        ChangeSet { route: Route::Audit, changes, base: self }
-    }
-}
-
-impl Tree for Before {
-    fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        match self.0.get(path) {
-            Some(text) => text.clone().map(String::into_bytes).ok_or(io::ErrorKind::NotFound.into()),
-            None => Disk.read(path),
-        }
-    }
-
-    fn files(&self, root: &Path) -> Vec<PathBuf> {
-        let changed =
-            self.0.iter().filter(|(path, text)| text.is_some() && path.starts_with(root)).map(|(path, _)| path.clone());
-        Disk.files(root).into_iter().filter(|path| !self.0.contains_key(path)).chain(changed).collect()
-    }
 }

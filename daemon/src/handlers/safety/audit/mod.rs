@@ -7,6 +7,7 @@
 mod imports;
 mod ledger;
 mod programs;
+mod rules;
 mod snapshot;
 
 use std::collections::HashMap;
@@ -28,7 +29,8 @@ use crate::pipeline::Runner;
 use crate::registry::Meta;
 use crate::session::Step;
 use crate::verdict::{Decision, Verdict};
-use ledger::{Before, Ledger};
+use ledger::Ledger;
+use rules::{Before, run_rules};
 use snapshot::Snapshots;
 
 pub(super) static META: Meta = Meta {
@@ -224,7 +226,7 @@ fn judge(
     ledger.follow_renames(&changes);
     let base = Before::of(&changes);
     let set = base.with(changes);
-    let mut findings = ledger::run_rules(call, &set);
+    let mut findings = run_rules(call, &set);
     ledger::drop_expected(call, &set, &mut findings);
     imports::drop_imported(call, script, &set, old_head, &mut findings);
     let moved = moves::take_out(call, &set, &mut findings);

@@ -7,10 +7,10 @@ use std::path::{Path, PathBuf};
 
 use hooks_analyzer::safety::SecretFile;
 use hooks_analyzer::watch::Changes;
-use hooks_analyzer::{Change, Content, Disk, Place, Tree, git};
+use hooks_analyzer::{Change, Content, Disk, Place, Tree, git, normal_text};
 use serde::{Deserialize, Serialize};
 
-use super::super::repository::{self, normal_text};
+use super::super::repository;
 use super::ledger::Ledger;
 use crate::session::Session;
 
@@ -182,7 +182,7 @@ fn read(path: &Path, bytes_left: &mut u64) -> Option<Option<String>> {
 
 /// The commit that a checkout is at, and the files that differ from it. Without git, that is all of them.
 fn sweep(root: &Path) -> Option<(Option<String>, BTreeSet<String>)> {
-    let Some(top) = repository::top(root) else {
+    let Some(top) = git::top(root) else {
         return Some((None, Disk.files(root).into_iter().map(|path| Place::under(root, path).relative).collect()));
     };
     let status = repository::status(root, if top == root { &[] } else { &["."] })?;

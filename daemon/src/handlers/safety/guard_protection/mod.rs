@@ -12,7 +12,7 @@ use serde_json::Value;
 
 use super::git_hook_bypass::removes_execution;
 use super::surroundings::Surroundings;
-use super::{each_access, each_command, repository, shell_guard};
+use super::{MAX_OBJECTIONS, each_access, each_command, repository, shell_guard};
 use crate::action::FILE_CHANGES;
 use crate::files::resolve;
 use crate::handler::{Call, Handler};
@@ -46,7 +46,7 @@ impl Handler for GuardProtection {
                 .changes
                 .iter()
                 .filter_map(|change| weakens(change, call))
-                .take(8)
+                .take(MAX_OBJECTIONS)
                 .map(ask)
                 .collect();
         }
@@ -107,8 +107,11 @@ fn removes_guard(access: &Access, call: &Call) -> Option<String> {
             path.parent().is_some_and(|parent| parent.ends_with("bin"))
                 && listed(PROGRAMS, &path.file_name().unwrap_or_default().to_string_lossy())
         };
-        let is_handlers =
-            || path.ends_with(handlers_directory(call)) && path.join(".").exists() && repository::is_tracked(path);
+        let is_handlers = || {
+            path.ends_with(handlers_directory(&call.pipeline.config.document))
+                && path.join(".").exists()
+                && repository::is_tracked(path)
+        };
         [".claude", ".claude/hooks", CONFIG_FILE, SETTINGS_FILES[0]].iter().any(|end| path.ends_with(end))
             || is_program()
             || is_handlers()
@@ -124,10 +127,10 @@ fn weakens(change: &Change, call: &Call) -> Option<String> {
     let real = spelt.is_symlink().then(|| resolve(spelt));
     let is = |end: &str| spelt.ends_with(end) || real.as_ref().is_some_and(|real| real.ends_with(end));
     // A file that arrives by a rename is new in this place.
-    let before = || if change.renamed_from.is_some() { "" } else { text(change.before()) };
+    let before = || if change.renamed_from.is_some() { "" } else { change.before().text_or_empty() };
     let compare = |judge: &dyn Fn(&str, &str) -> Option<String>| match &change.after {
         Content::Unknown => Some("gets content that the command does not show".to_owned()),
-        after => judge(before(), text(after)),
+        after => judge(before(), after.text_or_empty()),
     };
     let what = if is(CONFIG_FILE) {
         compare(&|before, after| policy::weakening(spelt, before, after, call))
@@ -147,10 +150,6 @@ fn weakens(change: &Change, call: &Call) -> Option<String> {
             .map(str::to_owned)
     }?;
     Some(format!("{} {what}", Surroundings::of(call).show(spelt)))
-}
-
-fn text<'a>(content: &'a Content) -> &'a str {
-    content.source().map_or("", |source| source.text())
 }
 
 /// Whether `part` is `whole` with entries taken out.
@@ -175,7 +174,8 @@ fn code_of_the_guard(place: &Place, call: &Call) -> Option<&'static str> {
     });
     let plugin = plugins.next();
     let is_handler = name.ends_with(".py")
-        && (plugin.is_some() || Path::new(&place.relative).starts_with(handlers_directory(call)))
+        && (plugin.is_some()
+            || Path::new(&place.relative).starts_with(handlers_directory(&call.pipeline.config.document)))
         && !name.starts_with("test_")
         && !listed("conftest.py __init__.py", name);
     if !is_handler {
@@ -194,9 +194,8 @@ fn code_of_the_guard(place: &Place, call: &Call) -> Option<&'static str> {
     }
 }
 
-fn handlers_directory<'a>(call: &'a Call) -> &'a str {
-    let configured = call.pipeline.config.document["project_handlers"]["path"].as_str();
-    configured.unwrap_or(".claude/project-handlers").trim_start_matches("./")
+fn handlers_directory(config: &Value) -> &str {
+    config["project_handlers"]["path"].as_str().unwrap_or(".claude/project-handlers").trim_start_matches("./")
 }
 
 /// A script that a hook entry runs, or a tracked one beside those.

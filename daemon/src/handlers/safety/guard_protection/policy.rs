@@ -6,6 +6,8 @@ use hooks_analyzer::shell::listed;
 use hooks_analyzer::{Disk, Level, Tree, decode};
 use serde_json::{Map, Value, json};
 
+use super::super::items;
+use super::handlers_directory;
 use crate::config::{self, Config, Setup};
 use crate::handler::Call;
 use crate::locate::CONFIG_FILE;
@@ -114,8 +116,7 @@ fn extensions(old: &Value, new: &Value) -> Option<String> {
         }
     }
     let handlers = |document: &Value| {
-        let section = &document["project_handlers"];
-        (section["enabled"] != false).then(|| section["path"].as_str().unwrap_or(".claude/project-handlers").to_owned())
+        (document["project_handlers"]["enabled"] != false).then(|| handlers_directory(document).to_owned())
     };
     let (old_plugins, new_plugins) = (items(&old["plugins"]["plugins"]), items(&new["plugins"]["plugins"]));
     let is_dropped = |plugin: &Value| plugin["enabled"] != false && !new_plugins.contains(plugin);
@@ -172,13 +173,4 @@ fn is_narrowed(old: &Value, new: &Value) -> bool {
 
 fn strictness(value: &Value) -> Option<usize> {
     STRICTNESS.iter().position(|words| value.as_str().is_some_and(|word| listed(words, word)))
-}
-
-/// A list, or a single value as one.
-fn items(value: &Value) -> &[Value] {
-    match value {
-        Value::Array(items) => items,
-        Value::Null => &[],
-        single => std::slice::from_ref(single),
-    }
 }

@@ -1,7 +1,7 @@
 //! Reads one word: its quotes and expansions.
 
-use super::lex::{Failure, Lexer, Piece};
-use super::{MAX_NESTING, escapes, word};
+use super::{Failure, Lexer, Piece};
+use crate::shell::{MAX_NESTING, escapes, word};
 
 /// How far `((` is followed to see whether it ends in `))`.
 const MAX_ARITHMETIC: usize = 1024;
