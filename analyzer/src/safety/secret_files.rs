@@ -93,7 +93,8 @@ fn is_private_key(name: &str, stem: &str, extension: &str) -> bool {
         _ if listed(KEY_EXTENSIONS, extension) => !is_public,
         _ => {
             let algorithm = stem.strip_prefix("id_").and_then(|rest| rest.split(['.', '-', '_']).next());
-            algorithm.is_some_and(|word| listed(ALGORITHMS, word)) && Language::for_path(name).is_none()
+            let is_writing = || listed("md rst html", extension) || Language::for_path(name).is_some();
+            algorithm.is_some_and(|word| listed(ALGORITHMS, word)) && !is_writing()
         }
     }
 }

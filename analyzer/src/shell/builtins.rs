@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::command::Command;
+use super::command::{Command, program_name};
 use super::content::Content;
 use super::escapes;
 use super::options::Syntax;
@@ -35,6 +35,7 @@ impl Walker {
             "basename" if arguments.len() == 1 => {
                 return path_line(Path::new(Path::new(arguments[0].as_str()).file_name()?));
             }
+            "which" if arguments.len() == 1 => return Some(located(&arguments[0])),
             "mktemp" => return path_line(&self.mktemp(command)),
             "mkdir" => self
                 .directories
@@ -150,4 +151,9 @@ impl Walker {
             self.assign(name.as_str(), values.clone());
         }
     }
+}
+
+/// What `which` and `command -v` print. The directory is a guess, and only the name is ever judged.
+pub(super) fn located(program: &Word) -> Content {
+    Content::text(format!("/usr/bin/{}\n", program_name(program)))
 }

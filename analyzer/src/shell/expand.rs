@@ -19,6 +19,8 @@ const MAX_TRIMMED: usize = 256;
 struct Fields {
     done: Vec<Word>,
     current: Option<Word>,
+    /// Whether `${name:-default}` is its default when the command does not set the name.
+    takes_defaults: bool,
 }
 
 impl Fields {
@@ -59,7 +61,15 @@ impl Fields {
 impl Walker {
     /// Expands a word into any number of arguments.
     pub(super) fn expand(&mut self, raw: &str, input: &Input) -> Vec<Word> {
-        let mut fields = Fields::default();
+        self.expand_with(raw, Fields::default(), input)
+    }
+
+    /// Expands the word that names the program. `${GIT:-git}` is some git, whatever the variable holds.
+    pub(super) fn expand_program(&mut self, raw: &str, input: &Input) -> Vec<Word> {
+        self.expand_with(raw, Fields { takes_defaults: true, ..Fields::default() }, input)
+    }
+
+    fn expand_with(&mut self, raw: &str, mut fields: Fields, input: &Input) -> Vec<Word> {
         let mut pending = vec![raw.to_owned()];
         while let Some(text) = pending.pop() {
             if !self.spend(text.len()) {
@@ -116,6 +126,7 @@ impl Walker {
             Piece::Tilde(user) => fields.push(&self.tilde(user).text, false),
             Piece::Parameter { name, index, operator, operand } => {
                 let values = self.parameter(name, index.as_deref());
+                let values = values.or_else(|| (fields.takes_defaults && operator == ":-").then(Vec::new));
                 let values =
                     if operator.is_empty() { values } else { Some(self.operate(values, operator, operand, input)) };
                 for (position, value) in values.unwrap_or_else(|| vec![Word::unknown()]).iter().enumerate() {

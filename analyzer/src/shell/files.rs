@@ -13,7 +13,8 @@ fn shows_its_operands(program: &str) -> bool {
     const PROGRAMS: &str = "head tail less more most bat batcat tac nl pr fold fmt expand unexpand column paste join comm \
         cut uniq shuf wc diff sdiff colordiff delta cmp od xxd hexdump hd strings iconv split csplit look zcat zless \
         bzcat xzcat gzip bzip2 xz zstd md5sum sha1sum sha256sum sha512sum shasum cksum vi vim nvim view nano pico \
-        emacs code open xdg-open xclip xsel sqlite3 gpg age dos2unix unix2dos Get-Content";
+        emacs code open xdg-open xclip xsel sqlite3 gpg age dos2unix unix2dos Get-Content \
+        hexyl glow pygmentize json.tool xmllint lolcat basenc uuencode wl-copy";
     listed(PROGRAMS, program)
 }
 

@@ -13,7 +13,8 @@ impl Walker {
     pub(super) fn simple(&mut self, simple: &ast::SimpleCommand, input: &Input) -> Content {
         let prefix = simple.prefix.iter().flat_map(|prefix| &prefix.0);
         let suffix = simple.suffix.iter().flat_map(|suffix| &suffix.0);
-        let mut words = simple.word_or_name.as_ref().map(|word| self.expand(&word.value, input)).unwrap_or_default();
+        let mut words =
+            simple.word_or_name.as_ref().map(|word| self.expand_program(&word.value, input)).unwrap_or_default();
         let declares = words.first().is_some_and(|word| listed(DECLARATIONS, word.as_str()));
         for item in suffix.clone() {
             match item {

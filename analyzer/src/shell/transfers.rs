@@ -14,7 +14,16 @@ impl Walker {
             "cp" | "mv" | "ln" | "install" | "rsync" | "scp" => self.copy(command.program(), &command.options())?,
             "curl" => return Some(self.curl(&command.options())),
             "wget" => return Some(self.wget(&command.options())),
-            "http" | "https" | "xh" | "fetch" | "lwp-request" => return Some(Content::unknown(DOWNLOAD)),
+            "http" | "https" | "xh" => {
+                // `@file`, `field@file` and `field=@file` send a file. An address may have an `@` too.
+                for word in command.arguments().iter().filter(|word| !word.as_str().contains("://")) {
+                    if let Some((_, file)) = word.as_str().split_once('@') {
+                        self.read(&file.into());
+                    }
+                }
+                return Some(Content::unknown(DOWNLOAD));
+            }
+            "fetch" | "lwp-request" => return Some(Content::unknown(DOWNLOAD)),
             "tar" => {
                 let mut arguments = command.arguments().to_vec();
                 // The old style gives the first cluster without a dash.

@@ -1,5 +1,6 @@
 //! Programs that run another command.
 
+use super::builtins::located;
 use super::command::Command;
 use super::content::Content;
 use super::options::{Options, Syntax};
@@ -63,6 +64,11 @@ impl Walker {
                     self.child_shell(&Word::join(&words).text, &[], input)
                 })
             }
+            "concurrently" => {
+                let options =
+                    Syntax::new("n|names= c|prefix-colors= p|prefix= s|success= m|max-processes=").read(arguments);
+                Some(self.each(&options.operands, |walker, code| walker.child_shell(code.as_str(), &[], input)))
+            }
             "su" | "runuser" | "script" | "nix-shell" => {
                 let options = Syntax::new("c|run|command= s|shell=").read(arguments);
                 let code = options.value("command").map(|code| ["-c".into(), code.clone()]);
@@ -119,6 +125,7 @@ impl Walker {
     fn wrapped(&mut self, program: &str, options: &Options, skipped: usize, input: &Input) -> Option<Content> {
         let mut words = options.owned_operands(skipped);
         match program {
+            "command" if options.has("v") && words.len() == 1 => return Some(located(&words[0])),
             "command" if options.has_any("v V") => return None,
             "sudo" if options.has_any("list edit validate") => return None,
             // These two run the command in the shell itself.

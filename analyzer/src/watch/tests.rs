@@ -74,3 +74,15 @@ fn a_flood_of_events_asks_for_a_sweep() {
     tree.write("c", "x");
     assert_eq!(tree.changes(&mut cursor), paths(&["c"]));
 }
+
+#[test]
+fn a_deleted_directory_may_come_back_and_a_moved_root_asks_for_a_sweep() {
+    let (mut tree, mut cursor) = Tree::new(&[("src/a", "")]);
+    fs::remove_dir_all(tree.root.path().join("src")).unwrap();
+    assert_eq!(tree.changes(&mut cursor), paths(&["src/a"]));
+    tree.write("src/b", "x");
+    assert_eq!(tree.changes(&mut cursor), paths(&["src/b"]));
+    let elsewhere = tempfile::tempdir().unwrap();
+    fs::rename(tree.root.path(), elsewhere.path().join("moved")).unwrap();
+    assert_eq!(tree.changes(&mut cursor), Changes::Unknown);
+}

@@ -172,3 +172,21 @@ fn a_new_key_is_refused_and_never_repeated() {
     assert_eq!(sandbox.handle(&sandbox.write_call("docs/a.md", &format!("# Title\n{key}"))).decision(), "pass");
     assert_eq!(sandbox.handle(&bash(&sandbox, "mv docs/a.md docs/b.md; mv docs guide")).decision(), "pass");
 }
+
+#[test]
+fn a_worktree_is_known_wherever_it_lies() {
+    let sandbox = project();
+    sandbox.git(&["worktree", "add", "-q", "../side", "docs"]);
+    let decision = |command| sandbox.handle(&bash(&sandbox, command)).decision().to_owned();
+    assert_eq!([decision("cp ../side/notes.txt ."), decision("cp notes.txt ../side/")], ["deny", "pass"]);
+}
+
+#[test]
+fn a_file_tool_may_not_change_the_git_hooks() {
+    let sandbox = project();
+    let decision = |path, text: &str| sandbox.handle(&sandbox.write_call(path, text)).decision().to_owned();
+    let config = sandbox.read(".git/config");
+    assert_eq!(decision(".git/hooks/pre-commit", "exit 0\n"), "deny");
+    assert_eq!(decision(".git/config", &format!("{config}[core]\nhooksPath = /dev/null\n")), "deny");
+    assert_eq!(decision(".git/config", &format!("{config}[pull]\nrebase = true\n")), "pass");
+}

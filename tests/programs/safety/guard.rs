@@ -21,6 +21,8 @@ fn the_config_is_judged_by_direction() {
         config("sed_blocker: {options: {exclude: [src]}}"),
         config("pipe_blocker: {extra_whitelist: [pytest]}"),
         config("disable_tags: [git]"),
+        config("own_handler: {enabled: false}"),
+        "daemon: {default_mode: unattended}".to_owned(),
         "project_handlers: {enabled: false}".to_owned(),
     ] {
         check(".claude/hooks-daemon.yaml", &[(&plain, &loose, "ask"), (&loose, &plain, "pass")]);
@@ -38,6 +40,7 @@ fn the_config_is_judged_by_direction() {
         &[
             (&plain, "daemon: {log_level: DEBUG}", "pass"),
             (&plain, "rules: [{name: a, mode: approve, command: {program: c}}]", "ask"),
+            (&plain, "", "ask"),
             (&plain, "handlers: [", "ask"),
             ("handlers: [", &plain, "pass"),
             ("handlers: [", &config("sed_blocker: false"), "ask"),
@@ -59,6 +62,7 @@ fn settings_may_change_but_for_their_hooks() {
             (&guarded, &with(r#""model": "opus""#), "pass"),
             (&guarded, &settings("*", "hooks-forward"), "pass"),
             ("{}", &guarded, "pass"),
+            ("{}", &guarded.replace("PreToolUse", "PermissionRequest"), "ask"),
             (&guarded, &settings("Bash", "hooks-forward"), "ask"),
             (&guarded, &settings("Bash|Edit", "true"), "ask"),
             (&guarded, &with(r#""disableAllHooks": true"#), "ask"),

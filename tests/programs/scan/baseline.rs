@@ -99,3 +99,35 @@ fn a_damaged_or_newer_file_is_an_error_that_names_the_cause() {
     scan(sandbox.write(FILE, r#"{"version": 2, "entries": 7}"#), "").assert_failed_with("newer");
     scan(&sandbox, "--prune-baseline").assert_failed_with("newer");
 }
+
+#[test]
+fn a_suppression_of_a_whole_file_follows_it_to_a_new_name() {
+    let text = "# ruff: noqa\nimport os\n\n\ndef total(prices, tax):\n    return sum(prices) * tax + os.cpu_count()\n";
+    let sandbox = project();
+    scan(sandbox.write("cart.py", text), "--write-baseline");
+    sandbox.write("lib/basket.py", format!("{text}total([], 1)\n"));
+    assert_eq!(found(&sandbox, ""), ["error lib/basket.py:1"], "a copy");
+    fs::remove_file(sandbox.root.join("cart.py")).unwrap();
+    assert_clean(&sandbox, "");
+    sandbox.write("lib/basket.py", "# ruff: noqa\nclass Parser:\n    depth = None\n");
+    assert_eq!(found(&sandbox, ""), ["error lib/basket.py:1"], "another file");
+}
+
+#[test]
+fn a_line_may_be_edited_while_its_file_moves() {
+    let sandbox = project();
+    let text = |call: &str| format!("def load(path):\n    check(path)\n    return {call}  # noqa: S301\n");
+    scan(sandbox.write("store.py", text("pickle.load(open(path), fix_imports=True)")), "--write-baseline");
+    fs::remove_file(sandbox.root.join("store.py")).unwrap();
+    assert_clean(sandbox.write("lib/store.py", text("pickle.load(open(path, mode), encoding=name)")), "");
+}
+
+#[test]
+fn a_file_with_many_entries_is_matched_whatever_their_order() {
+    let sandbox = project();
+    let item = |n: usize| format!("def step_{n}(data):\n    return run_{n}(data, limit, retries)  # noqa\n");
+    let text: String = (0..80).map(item).collect();
+    scan(sandbox.write("many.py", &text), "--write-baseline");
+    assert_clean(sandbox.write("many.py", text.replace("retries)", "retries, wait)")), "");
+    assert_eq!(found(sandbox.write("many.py", format!("{ANOTHER}{text}")), ""), ["error many.py:1"]);
+}

@@ -139,3 +139,14 @@ fn a_deleted_config_is_a_loosening_unless_its_package_goes_too() {
     sandbox.git(&["rm", "-qrf", "site"]);
     assert_clean(&sandbox, "--staged");
 }
+
+#[test]
+fn a_long_list_of_loosenings_is_cut_short() {
+    let rules = |level: &str| {
+        serde_json::json!({"rules": (0..150).map(|n| (format!("rule-{n}"), level)).collect::<Value>()}).to_string()
+    };
+    let sandbox = project();
+    sandbox.write(".eslintrc.json", rules("error")).commit();
+    let outcome = scan(sandbox.write(".eslintrc.json", rules("off")), "--diff HEAD --format json");
+    assert!(outcome.places().len() == 101 && outcome.stdout.contains("150 settings"), "{}", outcome.stdout);
+}

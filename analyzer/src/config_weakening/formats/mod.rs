@@ -69,7 +69,7 @@ impl Format {
             Self::Toml => toml::from_str(text).ok(),
             Self::Ini => ini(text, true),
             Self::EditorConfig => ini(text, false),
-            Self::Neon => Self::Yaml.value_of(&neon::as_yaml(text)),
+            Self::Neon => Self::Yaml.value_of(&neon::as_yaml(text)?),
             Self::Xml => {
                 let options = roxmltree::ParsingOptions { allow_dtd: true, ..Default::default() };
                 element(roxmltree::Document::parse_with_options(text.trim_start(), options).ok()?.root_element(), 0)

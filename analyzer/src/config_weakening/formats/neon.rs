@@ -3,7 +3,8 @@
 use serde_json::Value;
 
 /// The `includes` and `parameters` of a NEON file. Other sections use syntax that YAML lacks, and hold no checks.
-pub(super) fn as_yaml(neon: &str) -> String {
+/// `None` if a block of text is never closed.
+pub(super) fn as_yaml(neon: &str) -> Option<String> {
     let mut yaml = String::new();
     let mut is_wanted = true;
     let mut lines = neon.lines();
@@ -20,7 +21,9 @@ pub(super) fn as_yaml(neon: &str) -> String {
         // `key!:` replaces an inherited list.
         yaml += &lead.replace("!:", ":");
         if matches!(value, "'''" | "\"\"\"") {
-            let block: Vec<_> = lines.by_ref().map(str::trim).take_while(|line| *line != value).collect();
+            let length = lines.clone().position(|line| line.trim() == value)?;
+            let block: Vec<_> = lines.by_ref().take(length).map(str::trim).collect();
+            lines.next();
             yaml += &Value::from(block.join("\n")).to_string();
         } else if value.starts_with(['%', '*', '@']) {
             yaml += &Value::from(super::without_comment(value)).to_string();
@@ -29,7 +32,7 @@ pub(super) fn as_yaml(neon: &str) -> String {
         }
         yaml.push('\n');
     }
-    yaml
+    Some(yaml)
 }
 
 /// The offset after a line's indent, dash and key.

@@ -54,6 +54,9 @@ const RUNNERS: &str = "npm|pnpm|yarn|bun|deno|make|just|task|rake|rails|composer
 const LAUNCHERS: &str = "npx|pnpx|bunx|uvx|uv|poetry|pipenv|pipx|bundle|python|python3*|php|node|ruby|sudo|env|time|\
     cross-env|xvfb-run|nyc|c8|coverage|sh|bash|run|exec|tool|dlx|then|do|else|{|@php";
 
+/// Programs that run a command which stands somewhere after their own operands.
+const CARRIERS: &str =
+    "timeout|nice|retry|docker|docker-compose|podman|nix|conda|mamba|micromamba|mise|devbox|pixi|dotenv";
 /// Options of launchers and runners that take a value.
 const VALUE_OPTIONS: &str = "--with|--group|--extra|--python|--filter|--prefix|--workspace|--cwd|--dir|-C|-F|-w|-f|-p";
 
@@ -121,7 +124,7 @@ pub(super) fn in_shell(script: &str) -> Vec<Check> {
             (previous_start, list_start) = (list_start, checks.len());
         }
         let excused_from = match operator.as_str() {
-            "||" if matches_name("true|:|/bin/true|exit 0|echo|echo *", &line) => Some(list_start),
+            "||" if matches_name("true|:|*/bin/true|exit 0|echo|echo *", &line) => Some(list_start),
             ";" if matches_name("true|exit 0", &line) => Some(previous_start),
             _ => None,
         };
@@ -168,7 +171,7 @@ fn classify(words: &[String]) -> Option<Check> {
         !(is_value || word.starts_with(['-', '+']) || word.contains('=') || file_name(word).contains('$'))
     });
     let has = |flags| words.iter().any(|word| matches_name(flags, word));
-    if has("node") && has("--test") {
+    if has("node") && has("--test") && !matches_name("echo|printf", &words[0]) {
         return Some(Check::new(Kind::Test, words));
     }
     let (start, program) = operands.find(|(_, word)| !matches_name(LAUNCHERS, file_name(word)))?;
@@ -176,6 +179,12 @@ fn classify(words: &[String]) -> Option<Check> {
     let first_operand = operands.clone().next().map_or("", |(_, word)| word.as_str());
     if has("--version|--help|--watch|--init") || matches_name("install|add|i|init|autoupdate|remove", first_operand) {
         return None;
+    }
+    if matches_name(CARRIERS, name) {
+        let is_command = |word: &str| matches_name(RUNNERS, word) || program_kind(word).is_some();
+        let runs = matches_name("timeout|nice|retry|dotenv", name) || has("run|exec|x|develop");
+        let (index, _) = operands.find(|(_, word)| runs && is_command(file_name(word)))?;
+        return classify(&words[index..]);
     }
     let kind = if matches_name("prettier|black|isort|gofmt|rustfmt|php-cs-fixer", name) || has("fmt|format") {
         has("--check|--check-only|--dry-run|--verify-no-changes|--set-exit-if-changed").then_some(Kind::Lint)

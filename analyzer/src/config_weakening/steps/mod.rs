@@ -199,6 +199,10 @@ fn walk(key: &str, node: &Value, job: &str, inherited: Option<&str>, checks: &mu
 fn tolerance(step: &Value) -> Option<String> {
     fields(step).find_map(|(key, value)| {
         let (_, lax) = TOLERANCES.iter().find(|(keys, _)| matches_name(keys, key))?;
+        // Nearly every checker fails with 1.
+        if strings(&value["exit_codes"]).iter().any(|code| code == "1") {
+            return Some(format!("{key}: exit code 1"));
+        }
         let text = scalar(value)?;
         let bare = text.replace(' ', "");
         matches_name(lax, bare.trim_start_matches("${{").trim_end_matches("}}")).then(|| format!("{key}: {text}"))

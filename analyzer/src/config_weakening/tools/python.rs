@@ -10,6 +10,13 @@ use crate::config_weakening::lists::Items::{Codes, Names, Paths, Presets, Regexe
 
 const RUFF_SELECTED: &[&str] = &["lint.select", "lint.extend-select"];
 const RUFF_IGNORED: &[&str] = &["lint.ignore", "lint.extend-ignore"];
+/// Flags that are other flags with the opposite value.
+const MYPY_INVERSES: &[(&str, &str)] = &[
+    ("allow_untyped_defs", "disallow_untyped_defs"),
+    ("allow_untyped_calls", "disallow_untyped_calls"),
+    ("allow_incomplete_defs", "disallow_incomplete_defs"),
+    ("implicit_reexport", "no_implicit_reexport"),
+];
 const EXCLUDED: &[&str] = &["exclude", "extend-exclude"];
 
 pub(super) const TOOLS: &[Tool] = &[
@@ -115,8 +122,9 @@ pub(super) const TOOLS: &[Tool] = &[
             exemptions("addopts.-k|-m", Texts),
             lax_switch("addopts.--no-cov|--collect-only"),
             floor("addopts.--cov-fail-under").default("0"),
-            checks("filterwarnings.error", Names),
-            exemptions("filterwarnings.ignore", Names),
+            // A filter covers those that go on to name more, as a regular expression does.
+            checks("filterwarnings.error", Regexes),
+            exemptions("filterwarnings.ignore", Regexes),
             strict_switch("xfail_strict").parent("strict_xfail"),
             strict_switch("strict_xfail").parent("strict"),
             strict_switch("strict"),
@@ -179,7 +187,7 @@ pub(super) const TOOLS: &[Tool] = &[
         format: Format::Ini,
         layers: without_sections,
         keys: &[
-            exemptions("disable", Names),
+            exemptions("disable", Codes),
             checks("enable|load-plugins|fail-on", Names),
             exemptions("ignore", Paths).default("CVS"),
             exemptions("ignore-paths|ignore-patterns", Regexes),
@@ -249,14 +257,11 @@ fn mypy(mut document: Value) -> Vec<Layer> {
         layers.extend(modules.map(|scopes| Layer { scopes, values: values.clone() }));
     }
     layers.extend(members(&overrides).iter().map(|block| Layer::selected(block.clone(), "module")));
-    // Each `disallow_x` can also be written as `allow_x`, with the opposite value.
     for values in layers.iter_mut().filter_map(|layer| layer.values.as_object_mut()) {
-        let is_inverse =
-            |name: &&String| matches_name("allow_untyped_defs|allow_untyped_calls|allow_incomplete_defs", name);
-        for name in values.keys().filter(is_inverse).cloned().collect::<Vec<_>>() {
-            let is_allowed =
-                values.remove(&name).is_some_and(|on| matches_name("true|yes|on|1", &strings(&on).concat()));
-            values.insert(format!("dis{name}"), (!is_allowed).into());
+        for (inverse, flag) in MYPY_INVERSES {
+            if let Some(value) = values.remove(*inverse) {
+                values.insert((*flag).to_owned(), (!matches_name("true|yes|on|1", &strings(&value).concat())).into());
+            }
         }
     }
     layers
@@ -293,7 +298,7 @@ fn pytest(mut document: Value) -> Vec<Layer> {
         layers.push(Layer::whole(nest(["addopts", flag], value)));
     }
     for filter in filters {
-        let (action, matched) = filter.split_once(':').unwrap_or((&filter, "all"));
+        let (action, matched) = filter.split_once(':').unwrap_or((&filter, ".*"));
 
         layers.push(Layer::whole(nest(["filterwarnings", action], json!([matched.trim_matches(':')]))));
     }

@@ -41,6 +41,9 @@ impl Evaluator<'_> {
                 return edited.map_or(Value::Unknown, Value::Read);
             }
             (Some(Value::Text(text)), _) => return self.text_method(text, name, arguments),
+            (Some(Value::List(items)), "join") => return self.join(items, &argument(0).text()),
+            // With one argument, this joins a list that is not known, and not a path.
+            (Some(_), "join") if arguments.len() < 2 => {}
             (_, "require" | "__import__") => return Value::Name(argument(0).text()),
             (_, "home" | "homedir") => return self.variable("HOME"),
             (_, "cwd" | "getcwd") => return self.variable("PWD"),
@@ -139,6 +142,11 @@ impl Evaluator<'_> {
                 None => return Value::Text(text.to_owned()),
             },
             "resolve" | "absolute" | "encode" | "lstrip" => return Value::Text(text.to_owned()),
+            "join" => {
+                if let Value::List(items) = first {
+                    return self.join(items, text);
+                }
+            }
             "joinpath" => return Value::Text(format!("{text}/{}", joined(arguments, "/"))),
             "split" => return Value::List(text.split_whitespace().map(|part| Value::Text(part.to_owned())).collect()),
             "open" => return self.open(name, &[&[Value::Text(text.to_owned())], arguments].concat()),
@@ -149,6 +157,16 @@ impl Evaluator<'_> {
             _ => {}
         }
         Value::Unknown
+    }
+
+    /// One item that is not known may stand for many lines, so it makes the whole unknown.
+    fn join(&mut self, items: &[Value], separator: &str) -> Value {
+        let is_known = items.iter().all(|item| matches!(item, Value::Text(_)));
+        if is_known && self.walker.spend(items.len().saturating_mul(separator.len())) {
+            Value::Text(joined(items, separator))
+        } else {
+            Value::Unknown
+        }
     }
 
     fn open(&mut self, name: &str, arguments: &[Value]) -> Value {
@@ -224,7 +242,7 @@ impl Evaluator<'_> {
         self.walker.transfer(&[self.target(from)], &self.target(&to.text()), None, effect);
     }
 
-    fn target(&self, path: &str) -> Target {
+    pub fn target(&self, path: &str) -> Target {
         self.walker.target(&path.into())
     }
 

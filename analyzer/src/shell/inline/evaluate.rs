@@ -1,12 +1,12 @@
 //! Works out the constant values in a program, and hands each call on.
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Dialect;
 use super::tokens::Token;
 use crate::shell::content::Content;
 use crate::shell::walk::{Input, STEP, Walker};
-use crate::shell::word::UNKNOWN;
+use crate::shell::word::{UNKNOWN, listed};
 
 /// Brackets nested deeper than this are read flat.
 const MAX_DEPTH: usize = 24;
@@ -31,7 +31,11 @@ pub(super) enum Value {
 
 impl Value {
     pub fn text(&self) -> String {
-        if let Self::Text(text) = self { text.clone() } else { UNKNOWN.to_string() }
+        match self {
+            Self::Text(text) => text.clone(),
+            Self::Keyword(name, value) if listed("path file filename src dst", name) => value.text(),
+            _ => UNKNOWN.to_string(),
+        }
     }
 
     fn size(&self) -> usize {
@@ -52,6 +56,7 @@ pub(super) struct Evaluator<'a> {
     pub opened: FxHashMap<String, usize>,
     /// The file that Perl last opened for writing: `print HANDLE` is taken to mean it.
     pub perl_output: Option<String>,
+    awk_outputs: FxHashSet<String>,
     tokens: &'a [Token<'a>],
     variables: FxHashMap<&'a str, Value>,
     depth: usize,
@@ -64,6 +69,7 @@ pub(super) fn run(walker: &mut Walker, dialect: Dialect, tokens: &[Token]) {
         tokens,
         opened: FxHashMap::default(),
         perl_output: None,
+        awk_outputs: FxHashSet::default(),
         variables: FxHashMap::default(),
         depth: 0,
     };
@@ -90,6 +96,37 @@ impl<'a> Evaluator<'a> {
             [Token::Name(name), Token::Mark(':'), ..] if self.depth > 0 => {
                 self.skip(2);
                 Value::Keyword((*name).to_owned(), Box::new(self.expression()))
+            }
+            // `const { execSync: run } = …`
+            [Token::Name(original), Token::Mark(':'), Token::Name(alias), Token::Mark(',' | '}'), ..]
+                if original.ends_with("Sync") || listed("exec execFile spawn readFile writeFile", original) =>
+            {
+                self.skip(3);
+                self.variables.insert(alias, Value::Name((*original).to_owned()));
+                Value::Unknown
+            }
+            [
+                Token::Name("print"),
+                Token::Text(line),
+                Token::Mark('>'),
+                Token::Text(file),
+                Token::Mark('}' | ';' | '\n'),
+                ..,
+            ]
+            | [
+                Token::Name("print"),
+                Token::Text(line),
+                Token::Mark('>'),
+                Token::Mark('>'),
+                Token::Text(file),
+                Token::Mark('}' | ';' | '\n'),
+                ..,
+            ] if self.dialect == Dialect::Awk => {
+                // awk empties a file only at the first `>`.
+                let append = self.tokens[3] == Token::Mark('>') || !self.awk_outputs.insert(file.clone());
+                self.skip(4);
+                self.walker.write(self.target(file), Content::text(format!("{line}\n")), append);
+                Value::Unknown
             }
             [Token::Name("print"), Token::Name(_), Token::Text(text), ..] if self.perl_output.is_some() => {
                 self.skip(3);
@@ -215,7 +252,14 @@ impl<'a> Evaluator<'a> {
                 };
             }
         };
-        let value = self.call(receiver.as_ref(), name, &arguments);
+        let value = match (&receiver, self.variables.get(name)) {
+            // A function that was imported under another name.
+            (None, Some(Value::Name(original))) => {
+                let original = original.clone();
+                self.call(None, &original, &arguments)
+            }
+            _ => self.call(receiver.as_ref(), name, &arguments),
+        };
         // Ruby hands the open file to a block.
         if let [Token::Mark('{') | Token::Name("do"), Token::Mark('|'), Token::Name(variable), ..] = self.tokens {
             self.variables.insert(variable, value.clone());

@@ -25,7 +25,9 @@ const EXPENSIVE: &[(&str, &str, &str)] = &[
     ("python", "pytest py.test unittest mypy pyright black bandit coverage tox nox pylint flake8", ""),
     ("python", "ruff", "check"),
     ("javascript", "jest vitest mocha eslint tsc webpack", ""),
-    ("javascript", "npm pnpm yarn bun playwright", "test t run run-script build audit lint"),
+    ("javascript", "npm pnpm yarn bun playwright next vite turbo nx", "test t run run-script build audit lint"),
+    // These three also run a script or a program by its name alone.
+    ("javascript", "pnpm yarn bun", "jest vitest mocha eslint tsc webpack playwright typecheck type-check"),
     ("go", "go golangci-lint", "test build vet run"),
     ("rust", "cargo", "test t build b check c clippy nextest bench"),
     ("java", "mvn mvnw gradle gradlew javac", ""),
@@ -108,6 +110,8 @@ impl PipeBlocker {
         // `cargo +nightly test`, `docker compose build`
         let mut words = command.after_global_options().iter().map(|word| word.as_str());
         let subcommand = words.find(|word| !word.starts_with('+') && *word != "compose").unwrap_or_default();
+        // `yarn test:unit`
+        let subcommand = subcommand.split(':').next().unwrap_or(subcommand);
         let is_known = EXPENSIVE.iter().any(|(language, programs, subcommands)| {
             listed(programs, command.program())
                 && (subcommands.is_empty() || listed(subcommands, subcommand))

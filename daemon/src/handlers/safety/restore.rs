@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use hooks_analyzer::shell::{Command, Git, Word};
+use hooks_analyzer::shell::{Command, Git, Word, listed};
 use hooks_analyzer::{Disk, Tree, git, normal_text};
 use hooks_languages::Language;
 
@@ -53,7 +53,17 @@ fn is_path(git: &Git, word: &Word) -> bool {
         let arguments = ["for-each-ref", "--count=1"].into_iter().chain(patterns.iter().map(String::as_str));
         git::output(git.directory.path(), arguments).is_ok_and(|refs| !refs.is_empty())
     };
-    word.known().is_some() && (git.target(word).path().exists() || Language::for_path(name).is_some()) && !is_ref()
+    word.known().is_some() && (git.target(word).path().exists() || is_named_like_a_file(name)) && !is_ref()
+}
+
+/// A deleted file is not on disk to be found. A branch such as `release/1.2` has a dot too, so the ending must be known.
+fn is_named_like_a_file(path: &str) -> bool {
+    const EXTENSIONS: &str =
+        "md rst txt json yaml yml toml lock xml html css scss sql sh ini cfg csv c h cpp vue svelte";
+    let name = path.rsplit('/').next().unwrap_or(path);
+    name.rsplit_once('.').is_some_and(|(_, extension)| listed(EXTENSIONS, extension))
+        || listed("Makefile Dockerfile Gemfile LICENSE", name)
+        || Language::for_path(name).is_some()
 }
 
 fn is_safe(git: &Git, directory: &Path, pathspecs: &[&str], call: &Call) -> Option<bool> {

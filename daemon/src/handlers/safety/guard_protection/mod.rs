@@ -59,7 +59,7 @@ fn ask(what: String) -> Verdict {
 }
 
 fn stops_guard(command: &Command, call: &Call) -> Option<String> {
-    let names_us = || command.arguments().iter().any(|word| word.as_str().contains("hooks-daemon"));
+    let names_us = |command: &Command| command.arguments().iter().any(|word| word.as_str().contains("hooks-daemon"));
     match command.program() {
         "hooks-daemon" | "qa-scan" if command.options().has_any("help h") => None,
         "hooks-daemon" if command.subcommand() == Some("init-config") => {
@@ -78,7 +78,13 @@ fn stops_guard(command: &Command, call: &Call) -> Option<String> {
             .options()
             .has_any("write-baseline accept")
             .then(|| "This accepts present findings into the baseline".into()),
-        "pkill" | "killall" => names_us().then(|| "This ends hooks-daemon".into()),
+        "pkill" | "killall" => names_us(command).then(|| "This ends hooks-daemon".into()),
+        "pgrep" | "pidof" if names_us(command) => {
+            let kills = |other: &Command| {
+                other.program() == "kill" && other.arguments().iter().any(|word| word.known().is_none())
+            };
+            call.action.commands().iter().any(kills).then(|| "This ends hooks-daemon".into())
+        }
         program if listed(INSTALLERS, program) => {
             let words = || command.arguments().iter().map(|word| word.as_str());
             let is_our_package = |word: &str| word.split('@').next() == Some("hooks-daemon");
