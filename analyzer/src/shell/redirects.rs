@@ -1,8 +1,11 @@
 //! Redirections, and the record of what is read from files and written to them.
 
+use std::rc::Rc;
+
 use brush_parser::ast::{self, IoFileRedirectKind as Kind};
 
 use super::content::{Chunk, Content};
+use super::lex::{PLACEHOLDER, Piece};
 use super::target::Target;
 use super::walk::{Input, STEP, Walker};
 use super::word::{OUTPUT, Word};
@@ -19,6 +22,7 @@ impl Walker {
         // Each file to write: whether it gets the standard output, and whether it is appended to.
         let mut files = Vec::new();
         let mut diverted = false;
+        let mut consumer = None;
         for redirect in redirects {
             let (descriptor, kind, word) = match redirect {
                 ast::IoRedirect::HereDocument(descriptor, ast::IoHereDocument { doc: word, .. })
@@ -40,8 +44,12 @@ impl Walker {
                     _ => continue,
                 },
             };
-            let word = Word::join(&self.expand(&word.value, &input));
             let is_output = descriptor.unwrap_or(1) == 1;
+            if let Some(process) = self.consumer(&word.value).filter(|_| is_output && consumer.is_none()) {
+                (consumer, diverted) = (Some(process), true);
+                continue;
+            }
+            let word = Word::join(&self.expand(&word.value, &input));
             match kind {
                 Kind::Read | Kind::ReadAndWrite => {
                     let content = self.read(&word);
@@ -64,11 +72,20 @@ impl Walker {
         for (target, is_output, append) in files {
             self.write(target, if is_output { output.clone() } else { Content::unknown(OUTPUT) }, append);
         }
+        if let Some(Piece::Process { program, .. }) = consumer.as_deref() {
+            self.captured(|walker| walker.program(program, &output.clone().into()));
+        }
         if diverted {
             self.printers.truncate(printers);
             return Content::default();
         }
         output
+    }
+
+    /// The `>(…)` that a word consists of, which runs once its input is known.
+    fn consumer(&self, word: &str) -> Option<Rc<Piece>> {
+        let index: usize = word.strip_prefix(PLACEHOLDER)?.strip_suffix(PLACEHOLDER)?.parse().ok()?;
+        self.pieces.get(index).filter(|piece| matches!(***piece, Piece::Process { reads: false, .. })).cloned()
     }
 
     /// Records a read, and gives the file's content.

@@ -213,7 +213,7 @@ impl Evaluator<'_> {
 
     fn start(&mut self, arguments: &[Value]) {
         let mut words: Vec<Word> = Vec::new();
-        for argument in arguments {
+        for argument in keyword(arguments, "args").map_or(arguments, std::slice::from_ref) {
             match argument {
                 Value::Text(text) => words.push(text.as_str().into()),
                 Value::List(items) if !matches!(items.first(), Some(Value::Keyword(..))) => {

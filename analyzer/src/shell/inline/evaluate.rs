@@ -84,7 +84,8 @@ impl<'a> Evaluator<'a> {
         match self.tokens {
             [Token::Name(name), Token::Mark('='), next, ..] if !matches!(next, Token::Mark('=' | '>' | '~')) => {
                 self.skip(2);
-                let value = self.expression();
+                let is_object = self.dialect == Dialect::JavaScript && *next == Token::Mark('{');
+                let value = if is_object { Value::List(self.bracketed()) } else { self.expression() };
                 let is_whole =
                     self.tokens.first().is_none_or(|next| matches!(next, Token::Mark('\n' | ';' | ',' | ')' | '}')));
                 let value = if is_whole { value } else { Value::Unknown };
