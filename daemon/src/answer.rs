@@ -5,6 +5,7 @@ use std::fmt::Write;
 use std::path::Path;
 
 use hooks_analyzer::Level;
+use hooks_analyzer::report::cell_suffix;
 use serde_json::{Map, Value, json};
 
 use crate::event::EventKind::{self, *};
@@ -108,7 +109,7 @@ pub(crate) fn describe(verdict: &Verdict, project: &Path, is_wanted: impl Fn(Lev
     let mut advice_given = HashSet::new();
     for finding in findings.iter().take(MAX_FINDINGS) {
         let path = finding.path.strip_prefix(project).unwrap_or(&finding.path).display();
-        let cell = finding.position.cell.map(|cell| format!(":cell {cell}")).unwrap_or_default();
+        let cell = cell_suffix(finding);
         _ = writeln!(text, "[{}] {path}{cell}:{}: {}", finding.check, finding.position.line, finding.message);
         for advice in finding.help.iter().flat_map(|help| help.lines()).filter(|line| advice_given.insert(*line)) {
             _ = writeln!(text, "  {advice}");

@@ -63,9 +63,8 @@ impl Project {
         let session = |state| Session::open(state, session_id).file("");
         for (from, to) in [(&real, &copy), (&session(&real), &session(&copy))] {
             files::create_private_directory(to)?;
-            let is_needed = |entry: &fs::DirEntry| entry.path().is_file() && !log::paths(&real).contains(&entry.path());
-            for entry in fs::read_dir(from).into_iter().flatten().flatten().filter(is_needed) {
-                fs::copy(entry.path(), to.join(entry.file_name()))?;
+            for path in files::entries(from).filter(|path| path.is_file() && !log::paths(&real).contains(path)) {
+                fs::copy(&path, to.join(path.file_name().unwrap_or_default()))?;
             }
         }
         Ok(trial)

@@ -101,21 +101,18 @@ impl Session {
     }
 
     pub(crate) fn drop_texts_except(&self, wanted: &FxHashSet<u64>) {
-        for entry in fs::read_dir(self.directory.join(TEXTS)).into_iter().flatten().flatten() {
-            if entry.file_name().to_string_lossy().parse().is_ok_and(|id| !wanted.contains(&id)) {
-                _ = fs::remove_file(entry.path());
-            }
+        let id = |path: &Path| path.file_name()?.to_str()?.parse().ok();
+        for path in files::entries(&self.file(TEXTS)).filter(|path| id(path).is_some_and(|id| !wanted.contains(&id))) {
+            _ = fs::remove_file(path);
         }
     }
 
     /// Removes the project's other sessions that have saved nothing for a long time.
     fn drop_old_sessions(&self) {
-        for entry in
-            self.directory.parent().and_then(|parent| fs::read_dir(parent).ok()).into_iter().flatten().flatten()
-        {
-            let age = entry.metadata().ok().and_then(|metadata| metadata.modified().ok()?.elapsed().ok());
-            if age.is_some_and(|age| age > KEPT_FOR) && entry.path() != self.directory {
-                _ = fs::remove_dir_all(entry.path());
+        for other in self.directory.parent().into_iter().flat_map(files::entries) {
+            let age = other.metadata().ok().and_then(|metadata| metadata.modified().ok()?.elapsed().ok());
+            if age.is_some_and(|age| age > KEPT_FOR) && other != self.directory {
+                _ = fs::remove_dir_all(other);
             }
         }
     }

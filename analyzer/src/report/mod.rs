@@ -135,7 +135,7 @@ fn full_message(finding: &Finding) -> String {
 }
 
 /// What follows a notebook's path.
-fn cell_suffix(finding: &Finding) -> String {
+pub fn cell_suffix(finding: &Finding) -> String {
     finding.position.cell.map(|cell| format!(":cell {cell}")).unwrap_or_default()
 }
 

@@ -2,6 +2,7 @@
 
 use hooks_languages::Source;
 use hooks_languages::testing::{Exposure, Function, Module, Syntax, TestFile, tokens};
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::behaviour::read_module;
@@ -89,6 +90,10 @@ pub(super) fn any_new_case(workspace: &Workspace, mut accept: impl FnMut(&NewCas
             language.testing.is_test_side(source.path()) || language.testing.has_case_marker(source.code())
         })
     };
+    // A source keeps its tree, so this lets the files of a large change be parsed side by side.
+    let versions =
+        changes.par_iter().flat_map_iter(|change| change.before().source().into_iter().chain(change.after.source()));
+    versions.filter(|source| may_hold_cases(source)).for_each(|source| _ = source.tree());
     let mut held = FxHashSet::default();
     let mut names = FxHashSet::default();
     for (change, old) in

@@ -2,6 +2,7 @@
 
 mod compare;
 mod deleted;
+mod moved;
 mod pairs;
 mod screen;
 pub(super) mod units;
@@ -9,20 +10,16 @@ mod uses;
 
 use std::cell::LazyCell;
 
-use hooks_languages::testing::{Effect, Mark, Syntax, Token, tokens};
+use hooks_languages::testing::{Effect, Mark, Syntax, Token};
 use hooks_languages::{Language, Position, Source};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use self::compare::{Fault, Weakening, case_values, compare, mostly};
+use self::compare::{Fault, Weakening, compare};
 use self::deleted::Code;
-use self::units::{Unit, Version, atoms, likeness};
-use super::excuses::{NewCase, any_new_case};
+use self::units::{Unit, Version, likeness};
 use super::history::History;
 use super::index::File;
-use super::real;
-use super::selection::Selection;
-use super::words::Probe;
 use super::workspace::Workspace;
 use crate::{Change, ChangeSet, Content, FileRule, Finding, Level, Place, Route};
 
@@ -39,10 +36,13 @@ impl FileRule for TestWeakening {
     fn check(&self, changes: &[&Change], set: &ChangeSet) -> Vec<Finding> {
         let suspects: Vec<Suspect> = match changes {
             [only] => suspect(only).into_iter().collect(),
-            _ => changes.par_iter().filter_map(|change| suspect(change).inspect(Suspect::parse)).collect(),
+            _ => changes.par_iter().filter_map(|change| suspect(change)).collect(),
         };
-        let mut workspaces = Vec::new();
-        suspects.iter().flat_map(|suspect| judge(suspect, set, &mut workspaces).unwrap_or_default()).collect()
+        // A source keeps its tree, so this lets all versions be parsed side by side.
+        if !suspects.is_empty() {
+            suspects.par_iter().flat_map(Suspect::sources).for_each(|source| _ = source.tree());
+        }
+        suspects.chunk_by(|a, b| a.place.root == b.place.root).flat_map(|suspects| judge(suspects, set)).collect()
     }
 }
 
@@ -54,12 +54,22 @@ struct Suspect<'a> {
     old: &'a Source<'a>,
     /// `None` if the runner would find no such file.
     new: Option<&'a Source<'a>>,
+    /// Stands in for it then.
+    blank: Source<'a>,
+}
+
+/// A suspect's two versions, and what the new one lacks.
+struct Weakened<'a> {
+    suspect: &'a Suspect<'a>,
+    test: File,
+    before: &'a Version<'a>,
+    after: &'a Version<'a>,
+    found: Vec<Weakening<'a>>,
 }
 
 impl Suspect<'_> {
-    /// A source keeps its tree, so this lets the files of a large change be parsed side by side.
-    fn parse(&self) {
-        self.new.into_iter().chain([self.old]).for_each(|source| _ = source.tree());
+    fn sources(&self) -> [&Source<'_>; 2] {
+        [self.old, self.new.unwrap_or(&self.blank)]
     }
 }
 
@@ -79,38 +89,41 @@ fn suspect<'a>(change: &'a Change<'a>) -> Option<Suspect<'a>> {
         && !conventions.has_inline_tests()
         || Language::for_path(&change.place.relative).is_none();
     let new = change.after.source().filter(|_| !is_renamed_away);
-    new.is_none_or(|new| !screen::is_harmless(old, new)).then_some(Suspect { change, place, old, new })
+    let is_suspect = new.is_none_or(|new| !screen::is_harmless(old, new));
+    is_suspect.then(|| Suspect { change, place, old, new, blank: Source::new(&place.relative, "") })
 }
 
-fn judge<'a>(
-    suspect: &Suspect<'a>,
-    set: &'a ChangeSet<'a>,
-    workspaces: &mut Vec<Workspace<'a>>,
-) -> Option<Vec<Finding>> {
-    let Suspect { change, place, old, new } = *suspect;
-    let (conventions, is_test_side) = (old.language()?.testing, old.is_test_side());
-    let is_renamed_away = new.is_none() && !change.after.is_absent();
-    let empty = Source::new(&place.relative, "");
-    let new = new.unwrap_or(&empty);
-    let (old_syntax, new_syntax) = (Syntax::new(old)?, Syntax::new(new)?);
-    let (before, after) = (Version::new(&old_syntax), Version::new(&new_syntax));
-    let mut found = compare(&before, &after);
-    if set.route != Route::Diff && !found.is_empty() {
-        keep_held(&mut found, &before, old, &History::new(&place.root, set, None), place);
-    }
-    if found.is_empty() {
-        return None;
-    }
-    if workspaces.iter().all(|workspace| workspace.root != place.root) {
-        workspaces.push(Workspace::new(&place.root, set));
-    }
-    let workspace = workspaces.iter().find(|workspace| workspace.root == place.root)?;
-    let test = File::new(place.relative.as_str().into(), conventions);
-    if workspace.is_vendored(&test) || !workspace.is_test_side(&test) && !conventions.has_inline_tests() {
-        return None;
-    }
-    drop_moved(&mut found, &before, &after, &test, workspace);
-    let code = LazyCell::new(|| Code::new(workspace, &test, &before));
+/// The suspects lie in one checkout, and are judged together so that its other tests are read once.
+fn judge(suspects: &[Suspect], set: &ChangeSet) -> Vec<Finding> {
+    let syntaxes: Vec<_> = suspects.iter().map(|suspect| suspect.sources().map(Syntax::new)).collect();
+    let versions: Vec<_> =
+        syntaxes.iter().map(|pair| pair.each_ref().map(|it| it.as_ref().map(Version::new))).collect();
+    let weakened = suspects.iter().zip(&versions).filter_map(|(suspect, versions)| {
+        let ([Some(before), Some(after)], place) = (versions, suspect.place) else { return None };
+        let mut found = compare(before, after);
+        if set.route != Route::Diff && !found.is_empty() {
+            keep_held(&mut found, before, suspect.old, &History::new(&place.root, set, None), place);
+        }
+        let test = File::new(place.relative.as_str().into(), before.syntax.conventions);
+        (!found.is_empty()).then_some(Weakened { suspect, test, before, after, found })
+    });
+    let mut files: Vec<Weakened> = weakened.collect();
+    let Some(workspace) = files.first().map(|file| Workspace::new(&file.suspect.place.root, set)) else {
+        return Vec::new();
+    };
+    files.retain(|Weakened { test, .. }| {
+        !workspace.is_vendored(test) && (workspace.is_test_side(test) || test.conventions.has_inline_tests())
+    });
+    moved::drop_moved(&mut files, &workspace);
+    files.iter().flat_map(|file| findings(file, &workspace)).collect()
+}
+
+/// All but the tests of deleted code.
+fn findings(Weakened { suspect, test, before, found, .. }: &Weakened, workspace: &Workspace) -> Vec<Finding> {
+    let (change, [old, new]) = (suspect.change, suspect.sources());
+    let (conventions, is_test_side) = (test.conventions, old.is_test_side());
+    let is_renamed_away = suspect.new.is_none() && !change.after.is_absent();
+    let code = LazyCell::new(|| Code::new(workspace, test, before));
     let is_of_deleted_code = |weakening: &&Weakening| {
         let unit = &before.units[weakening.unit];
         match weakening.fault {
@@ -142,7 +155,7 @@ fn judge<'a>(
             Finding::new(Level::Ask, &change.place.path, at, describe(unit, &weakening.fault, old, is_renamed_away))
                 .help(help)
         });
-    Some(findings.collect())
+    findings.collect()
 }
 
 /// Keeps what git holds: an agent may rework its own draft.
@@ -183,81 +196,6 @@ fn keep_held(found: &mut Vec<Weakening>, before: &Version, old: &Source, history
     }
     let mut is_held = is_held.into_iter();
     found.retain(|_| is_held.next().unwrap_or_default());
-}
-
-/// Drops the cases that are live in another file, and the assertions that have gone to a helper or case there.
-fn drop_moved(found: &mut Vec<Weakening>, before: &Version, after: &Version, test: &File, workspace: &Workspace) {
-    found.retain(|weakening| {
-        let unit = &before.units[weakening.unit];
-        match (&weakening.fault, weakening.successor) {
-            (Fault::Removed, _) => !has_copy(before, unit, test, workspace),
-            (Fault::Dropped(_), Some(new)) => {
-                let known: FxHashSet<&str> = before.calls(unit).collect();
-                let fresh: Vec<&str> =
-                    after.calls(new).filter(|name| !known.contains(name) && !after.has_helper(name)).collect();
-                !real::calls_asserting_helper(workspace, test, &fresh)
-            }
-            _ => true,
-        }
-    });
-    if found.iter().any(|weakening| matches!(weakening.fault, Fault::Removed | Fault::Dropped(_))) {
-        any_new_case(workspace, |new| {
-            found.retain(|weakening| !takes_over(new, weakening, before, test));
-            found.is_empty()
-        });
-    }
-}
-
-/// Whether another file has a live case with the same code.
-fn has_copy(before: &Version, case: &Unit, test: &File, workspace: &Workspace) -> bool {
-    let names = case.content.iter().filter(|token| token.is_word()).map(|token| token.text);
-    // Sibling suites often share a case, each for a subject of its own.
-    let subject = test
-        .conventions
-        .tested_stems(&test.path)
-        .into_iter()
-        .filter(|stem| before.syntax.tokens.iter().any(|token| token.text == stem));
-    let names: Vec<String> = names.map(str::to_owned).chain(subject).collect();
-    let probes: Vec<Probe> = names.iter().map(|name| Probe::new(name)).collect();
-    let longest = names.iter().max_by_key(|name| name.len()).map(String::as_str);
-    workspace.mentioning(Selection::tests(test.conventions), longest.as_slice()).into_iter().any(|other| {
-        other.path != test.path
-            && other.is_run()
-            && probes.iter().all(|probe| workspace.words(other).holds(*probe))
-            && workspace.evidence(other).is_some_and(|evidence| evidence.live_cases.contains(&case.fingerprint))
-    })
-}
-
-/// Whether an uncommitted case does the work of a removed case or assertion.
-fn takes_over(new: &NewCase, weakening: &Weakening, before: &Version, test: &File) -> bool {
-    let unit = &before.units[weakening.unit];
-    let is_elsewhere = new.file.path != test.path;
-    match weakening.fault {
-        Fault::Dropped(check) => new.version.checks_of(new.case).any(|other| other.fingerprint == check.fingerprint),
-        Fault::Removed
-            if new.version.checks_of(new.case).next().is_none() && before.checks_of(unit).next().is_some() =>
-        {
-            false
-        }
-        Fault::Removed => {
-            let held: FxHashSet<&str> =
-                new.version.with_helpers(new.case).iter().flat_map(|unit| unit.tokens).flat_map(atoms).collect();
-            let values = case_values(before, unit);
-            let holds_values = !values.is_empty()
-                && values.iter().all(|value| held.contains(value))
-                && mostly(before.calls(unit).map(|name| held.contains(name)));
-            let is_namesake = super::index::key(new.case.name().trim_start_matches("test"))
-                == super::index::key(unit.name().trim_start_matches("test"));
-            let needed = match is_namesake {
-                // A long name does not turn up twice by chance.
-                true if tokens::words(unit.name()).count() > 3 => 0.0,
-                true => 0.4,
-                false => 0.85,
-            };
-            holds_values || is_elsewhere && likeness(unit.tokens, new.case.tokens) >= needed
-        }
-        Fault::Marked(_) | Fault::Disarmed(..) => false,
-    }
 }
 
 /// The tokens of a unit that stand on lines which the new version lacks.

@@ -174,7 +174,7 @@ fn run_git(call: &Call, root: &Path, names: &[String], message: &str) -> Result<
 fn uncommitted(call: &Call, root: &Path) -> Option<Stamps> {
     let arguments = ["status", "--porcelain", "-z", "--no-renames", "--untracked-files=all", "--ignore-submodules"];
     let status = process::git(call.caller, root, &arguments)?;
-    let top = root.ancestors().find(|directory| directory.join(".git").exists())?;
+    let top = hooks_analyzer::git::top(root)?;
     let stamp = |path: &Path| path.symlink_metadata().ok().map(|file| (file.len(), file.mtime(), file.mtime_nsec()));
     // A name that ends in a slash is another repository.
     let names = status.split('\0').filter_map(|entry| entry.get(3..)).filter(|name| !name.ends_with('/'));

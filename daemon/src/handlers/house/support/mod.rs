@@ -12,7 +12,7 @@ pub mod transcript;
 use std::io::{self, Seek, Write};
 use std::path::Path;
 
-use hooks_analyzer::{Disk, Level, Tree, decode};
+use hooks_analyzer::{Disk, Level, Tree, normal_text};
 use serde_json::Value;
 
 pub use shapes::{Configured, HOUSE_RULE, configured, effect, plain};
@@ -36,7 +36,7 @@ pub fn advise(text: impl Into<String>) -> Verdict {
 }
 
 pub fn read_text(path: &Path) -> Option<String> {
-    Some(decode(&Disk.read(path).ok()?).replace("\r\n", "\n"))
+    Some(normal_text(&Disk.read(path).ok()?))
 }
 
 /// `Null` if the file is missing or broken.
