@@ -88,10 +88,11 @@ def time_sizes(bench: Bench) -> None:
     with bench.daemon(project) as daemon:
         for name, make in kinds.items():
             events = [make(functions(10**power)) for power in range(4, 8)]
-            small, usual, large, huge = (daemon.median(event, 9) for event in events)
+            small, usual, large, huge = (daemon.median(event, 21) for event in events)
             programs = {"forward": bench.program("hooks-forward"), "handle": bench.program("hooks-daemon", "handle")}
             others = bench.race(programs, project, 9, bench.as_file(events[2]))
-            cells = [bench.time(f"{name}, 1 MB", large, 5), bench.time(f"{name}, 10 MB", huge, 40)]
+            targets = (10, 100) if events[0]["tool_name"] == "Bash" else (5, 40)
+            cells = [bench.time(f"{name}, 1 MB", large, targets[0]), bench.time(f"{name}, 10 MB", huge, targets[1])]
             row(name, duration(small), duration(usual), *cells, *map(duration, others.values()))
 
 

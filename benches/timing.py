@@ -48,7 +48,7 @@ def run(bench: Bench, arguments: argparse.Namespace) -> None:
     for name in arguments.only or PARTS:
         parts[name]()
     table("The worst gaps", "Times the target")
-    for shortfall, what in sorted(bench.gaps, reverse=True)[:20]:
+    for shortfall, what in sorted(bench.gaps, reverse=True)[:10]:
         row(what, f"{shortfall:.2f}")
 
 

@@ -67,7 +67,7 @@ fn window(outline: Outline, candidate: &Suppression) -> Option<(String, usize, b
     let start = window.len();
     if candidate.window != Window::Comment {
         push_without_bodies(outline, carrier, &mut window);
-    } else if carrier.len() > MAX_COMMENT_BYTES && !text[carrier.start + 1..carrier.end].contains("/*") {
+    } else if carrier.len() > MAX_COMMENT_BYTES && !is_nested(&text[carrier.clone()]) {
         window.extend([
             &text[carrier.start..text.floor_char_boundary(carrier.start + 8)],
             " ",
@@ -78,6 +78,11 @@ fn window(outline: Outline, candidate: &Suppression) -> Option<(String, usize, b
     }
     window.push_str(after);
     Some((window, start, candidate.window == Window::Comment))
+}
+
+/// Cutting the middle out of such a comment could leave it unbalanced.
+fn is_nested(comment: &str) -> bool {
+    comment.strip_prefix("/*").is_some_and(|rest| rest.contains("/*"))
 }
 
 fn push_without_bodies(outline: Outline, range: Range<usize>, window: &mut String) {
